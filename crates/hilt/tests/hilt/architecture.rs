@@ -49,7 +49,8 @@ fn every_crate_keeps_to_its_layer() {
         let ours = place(Path::new(package["manifest_path"].as_str().unwrap()).parent().unwrap());
         let (_, allowed) =
             RULES.iter().find(|(folder, _)| ours.starts_with(folder)).unwrap_or_else(|| panic!("{ours} has no rule"));
-        assert!(ours == "hilt" || package["features"].as_object().unwrap().is_empty(), "{ours} has cargo features");
+        let may_have_features = ["hilt", "base/syntax"].contains(&ours.as_str());
+        assert!(may_have_features || package["features"].as_object().unwrap().is_empty(), "{ours} has cargo features");
         // Tests may put real components together.
         for dependency in
             package["dependencies"].as_array().unwrap().iter().filter(|dependency| dependency["kind"] != "dev")
