@@ -1,10 +1,14 @@
 //! A file's text, with the language and the parts of it that a parser should read.
 
-use tree_sitter::{Parser, Range, Tree};
+mod bounded;
+mod sniff;
+mod template;
+mod vue;
 
+use tree_sitter::{Range, Tree};
+
+use self::template::TemplateName;
 use crate::Language;
-
-const SNIFFED_BYTES: usize = 32 << 10;
 
 pub struct Source<'a> {
     pub language: &'static Language,
@@ -14,10 +18,15 @@ pub struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
+    /// A longer text is not parsed: it was generated, and its tree would take some thirty times its size.
+    pub const MAX_BYTES: usize = 4 << 20;
+
     /// `None` if hilt does not know the language.
     pub fn new(path: &str, text: &'a str) -> Option<Self> {
         let language = match extension(path) {
-            "h" if looks_like_cpp(text) => Language::named("cpp"),
+            "" => sniff::by_name(file_name(path)).or_else(|| sniff::by_shebang(text)),
+            "h" if sniff::is_cpp(text) => Language::named("cpp"),
+            "vue" => return vue::scripts(text).map(|(language, parts)| Self { language, text, parts }),
             other => Language::with_extension(other),
         };
         Some(Self { language: language?, text, parts: Vec::new() })
@@ -25,22 +34,30 @@ impl<'a> Source<'a> {
 
     /// Whether a file of this name can have [`facts`](Self::facts).
     pub fn is_mapped(path: &str) -> bool {
-        Language::with_extension(extension(path)).is_some_and(Language::is_mapped)
+        let language = match extension(path) {
+            "vue" => Language::named("javascript"),
+            other => Language::with_extension(other),
+        };
+        language.is_some_and(Language::is_mapped)
     }
 
-    pub fn parse(&self) -> Option<Tree> {
-        let mut parser = Parser::new();
-        parser.set_language(&(self.language.grammar)()).ok()?;
-        parser.set_included_ranges(&self.parts).ok()?;
-        parser.parse(self.text, None)
+    /// `None` if the text is too long, or takes far more work than code of its length does.
+    #[allow(dead_code)]
+    pub(crate) fn parse(&self) -> Option<Tree> {
+        bounded::parse(self.language, self.text, &self.parts)
     }
+
+    /// What a Vue component's template takes from its scripts, in the order of the text. Empty for other files.
+    #[allow(dead_code)]
+    pub(crate) fn template_names(&self) -> Vec<TemplateName> {
+        if self.parts.is_empty() { Vec::new() } else { template::names(self.language, self.text) }
+    }
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
 fn extension(path: &str) -> &str {
-    path.rsplit_once('.').map_or("", |(_, extension)| extension)
-}
-
-fn looks_like_cpp(header: &str) -> bool {
-    let start = &header[..header.floor_char_boundary(SNIFFED_BYTES)];
-    ["class ", "namespace ", "template<", "::"].iter().any(|marker| start.contains(marker))
+    file_name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
 }
