@@ -1,5 +1,9 @@
 //! The table of languages.
 
+use std::{hash::BuildHasher, sync::OnceLock};
+
+use crate::query::Query;
+
 pub struct Language {
     pub name: &'static str,
     extensions: &'static [&'static str],
@@ -8,7 +12,7 @@ pub struct Language {
     pub(crate) queries: &'static [&'static str],
 }
 
-pub(crate) static LANGUAGES: &[Language] = &[
+pub(crate) const LANGUAGES: &[Language] = &[
     Language { name: "bash", extensions: &["sh", "bash"], grammar: || tree_sitter_bash::LANGUAGE.into(), queries: &[] },
     #[cfg(feature = "c")]
     Language {
@@ -124,6 +128,18 @@ impl Language {
 
     pub(crate) fn with_extension(extension: &str) -> Option<&'static Self> {
         LANGUAGES.iter().find(|language| language.extensions.iter().any(|ours| ours.eq_ignore_ascii_case(extension)))
+    }
+
+    /// Changes with any query.
+    pub fn fingerprint() -> u64 {
+        rustc_hash::FxBuildHasher.hash_one(LANGUAGES.iter().map(|it| (it.name, it.queries)).collect::<Vec<_>>())
+    }
+
+    /// A test shows that all queries can be read.
+    pub(crate) fn query(&self) -> Option<&'static Query> {
+        static QUERIES: [OnceLock<Option<Query>>; LANGUAGES.len()] = [const { OnceLock::new() }; _];
+        let index = LANGUAGES.iter().position(|language| language.name == self.name && self.is_mapped())?;
+        QUERIES[index].get_or_init(|| Query::new(&(self.grammar)(), self.queries).ok()).as_ref()
     }
 
     pub(crate) fn is_mapped(&self) -> bool {

@@ -1,9 +1,13 @@
 //! Parsing with tree-sitter, none of whose types leaves this crate, and highlighting.
 
+mod extract;
+pub mod facts;
 pub mod highlight;
 mod language;
+mod query;
 pub mod shell;
 mod source;
 
+pub use facts::{Declaration, Facts, Kind, Visibility};
 pub use language::Language;
 pub use source::Source;

@@ -7,7 +7,7 @@ mod vue;
 
 use tree_sitter::{Range, Tree};
 
-use self::template::TemplateName;
+pub(crate) use self::template::TemplateName;
 use crate::Language;
 
 pub struct Source<'a> {
@@ -42,13 +42,11 @@ impl<'a> Source<'a> {
     }
 
     /// `None` if the text is too long, or takes far more work than code of its length does.
-    #[allow(dead_code)]
     pub(crate) fn parse(&self) -> Option<Tree> {
         bounded::parse(self.language, self.text, &self.parts)
     }
 
     /// What a Vue component's template takes from its scripts, in the order of the text. Empty for other files.
-    #[allow(dead_code)]
     pub(crate) fn template_names(&self) -> Vec<TemplateName> {
         if self.parts.is_empty() { Vec::new() } else { template::names(self.language, self.text) }
     }

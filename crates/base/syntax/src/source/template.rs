@@ -12,7 +12,6 @@ use super::{
 };
 use crate::Language;
 
-#[allow(dead_code)]
 pub(crate) struct TemplateName {
     pub(crate) bytes: Range<usize>,
     /// As a script spells it: `TodoItem` for `<todo-item>`.

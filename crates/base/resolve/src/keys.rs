@@ -1,0 +1,33 @@
+//! The questions that one file's resolution can ask of the project, as hashes.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
+use crate::Key;
+
+/// Which files are there that...
+#[derive(Clone, Copy, Hash)]
+pub(crate) enum Label<'a> {
+    /// ...have this path.
+    Path(&'a str),
+    /// ...an import can name so. The dialect says what that means.
+    Module { family: &'a str, name: &'a str },
+    /// ...are in this package or one below it.
+    Package { family: &'a str, name: &'a str },
+    /// ...define this name in this package.
+    InPackage { family: &'a str, package: &'a str, name: &'a str },
+    /// ...add this member to a type of this name. With no member: add bases to it.
+    Extends { family: &'a str, owner: &'a str, member: &'a str },
+}
+
+impl Label<'_> {
+    pub(crate) fn key(self) -> Key {
+        FxBuildHasher.hash_one(self)
+    }
+}
+
+/// What a name means in the file with this path's key.
+pub(crate) fn name_in(path: Key, name: &str) -> Key {
+    FxBuildHasher.hash_one((name, path))
+}

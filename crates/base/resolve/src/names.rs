@@ -1,0 +1,254 @@
+//! What a name means where it is written: the scopes around it, their imports, the package, the prelude.
+
+use hilt_syntax::facts::{self, Binding, Marks, ScopeKind, Site, SymbolId, Usage};
+use smallvec::{SmallVec, smallvec};
+
+use crate::{
+    Confidence,
+    keys::Label,
+    resolver::{Expr, File, Resolver, Scope, Symbol},
+    select::suits,
+    unit::subpackage,
+    value::{Bindings, Value},
+};
+
+#[derive(Clone)]
+pub(crate) enum Meaning<'a> {
+    Symbol {
+        symbol: Symbol<'a>,
+        bindings: Bindings<'a>,
+        confidence: Confidence,
+    },
+    /// Such as a module, or something outside the project.
+    Value(Value<'a>),
+}
+
+/// Empty if it is unknown.
+pub(crate) type Meanings<'a> = SmallVec<[Meaning<'a>; 1]>;
+
+/// From where a scope's symbols are seen.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum View {
+    /// By code that runs at this byte.
+    At(u32),
+    /// By a function that is written at this byte, and runs later.
+    Enclosed(u32),
+    /// As members.
+    Outside,
+}
+
+impl<'a> Meaning<'a> {
+    pub(crate) fn symbol(&self) -> Option<Symbol<'a>> {
+        match self {
+            Self::Symbol { symbol, .. } => Some(*symbol),
+            Self::Value(_) => None,
+        }
+    }
+
+    pub(crate) fn is_unknown(&self) -> bool {
+        matches!(self, Self::Value(Value::Unknown))
+    }
+
+    pub(crate) fn is_external(&self) -> bool {
+        matches!(self, Self::Value(Value::External))
+    }
+}
+
+impl<'a> Resolver<'a> {
+    /// Of a name or a member. An import is asked with the usage of the name that it is found for.
+    pub(crate) fn meanings(&mut self, expr: Expr<'a>, usage: Usage) -> Meanings<'a> {
+        let file = expr.file;
+        self.bounded(|resolver| match expr.get() {
+            facts::Expr::Name(site) => resolver.lexical(file, Site { usage, ..site }),
+            facts::Expr::Member(object, site) => {
+                let object = resolver.eval(file.at(object));
+                resolver.member(file, &object, &file.facts()[site.name], usage)
+            }
+            _ => smallvec![Meaning::Value(resolver.eval(expr))],
+        })
+    }
+
+    fn lexical(&mut self, file: File<'a>, site: Site) -> Meanings<'a> {
+        let (name, usage) = (&file.facts()[site.name], site.usage);
+        let mut view = View::At(site.byte);
+        for scope in file.at(site.scope).outward() {
+            let found = match scope.get().kind.has_members() {
+                true => self.within_type(scope, name, site, view),
+                false => self.within_scope(scope, name, usage, view),
+            };
+            if !found.is_empty() {
+                return found;
+            }
+            if scope.get().kind == ScopeKind::Function && site.byte >= scope.get().body_start {
+                view = View::Enclosed(site.byte);
+            }
+        }
+        if let Some(value) = (file.dialect.global)(self, file.at(site.scope), name) {
+            return smallvec![Meaning::Value(value)];
+        }
+        let prelude = self.prelude(file.dialect);
+        let builtin = self.scope_member(prelude, name, usage);
+        if builtin.is_empty() { smallvec![Meaning::Value(Value::External)] } else { builtin }
+    }
+
+    fn within_type(&mut self, scope: Scope<'a>, name: &'a str, site: Site, view: View) -> Meanings<'a> {
+        let (file, it) = (scope.file, scope.get());
+        let own = self.named(scope, name);
+        let is_parameter =
+            |id: &SymbolId| matches!(file.facts()[*id].binding, Binding::TypeParameter | Binding::Parameter);
+        let parameter = own.iter().find(|id| is_parameter(id) && suits(file.at(**id), site.usage));
+        if let Some(&parameter) = parameter {
+            return self.follow(file.at(parameter), site.usage);
+        }
+        if site.byte < it.body_start || it.kind == ScopeKind::Record {
+            return Meanings::new();
+        }
+        if file.dialect.has_implicit_this {
+            let imported = self.wildcard_member(scope, name, site.usage, view);
+            let mut members = self.member(file, &Value::This(scope), name, site.usage);
+            members.retain(|member| !member.is_external());
+            return if members.is_empty() { imported } else { members };
+        }
+        let sees_members = file.dialect.is_sequential && view == View::At(site.byte);
+        if sees_members { self.within_scope(scope, name, site.usage, view) } else { Meanings::new() }
+    }
+
+    fn within_scope(&mut self, scope: Scope<'a>, name: &'a str, usage: Usage, view: View) -> Meanings<'a> {
+        let mut found = self.own_member(scope, name, usage, view);
+        let package = scope.file.unit().package(scope.id);
+        // Overloads, and the definition that a prototype promises, may be in the package's other files.
+        let is_promise = |found: &Meanings<'a>| {
+            found.iter().all(|it| it.symbol().is_some_and(|it| it.get().marks.contains(Marks::ABSTRACT)))
+        };
+        if let Some(package) = package.as_deref().filter(|_| is_promise(&found)) {
+            let shared = self.package_member(scope.file, package, name, usage);
+            found = if shared.is_empty() { found } else { shared };
+        }
+        if found.is_empty() {
+            found = self.wildcard_member(scope, name, usage, view);
+        }
+        if let Some(package) = package.filter(|_| scope.file.dialect.sees_outer_packages) {
+            for end in [package.len()].into_iter().chain(package.rmatch_indices('.').map(|(at, _)| at)) {
+                if found.is_empty() {
+                    found = self.package_or_member(scope.file, &package[..end], name, usage);
+                }
+            }
+        }
+        found
+    }
+
+    /// A member of a file or a namespace, as its importers see it.
+    pub(crate) fn scope_member(&mut self, scope: Scope<'a>, name: &'a str, usage: Usage) -> Meanings<'a> {
+        if let Some(known) = self.scope_members.get(&(scope, name, usage)) {
+            return known.clone();
+        }
+        // Modules may import each other. What is found within such a cycle holds only for this search.
+        if self.searching.contains(&(scope, name)) {
+            return Meanings::new();
+        }
+        let earlier = self.searching.len();
+        let is_outermost = self.searching.iter().all(|&(_, sought)| sought != name);
+        self.searching.push((scope, name));
+        let mut found = self.own_member(scope, name, usage, View::Outside);
+        if found.is_empty() {
+            found = self.wildcard_member(scope, name, usage, View::Outside);
+        }
+        if is_outermost || !found.is_empty() {
+            self.searching.truncate(earlier);
+        }
+        if is_outermost {
+            self.scope_members.insert((scope, name, usage), found.clone());
+        }
+        found
+    }
+
+    fn wildcard_member(&mut self, scope: Scope<'a>, name: &'a str, usage: Usage, view: View) -> Meanings<'a> {
+        for &(wildcard, binding) in scope.get().wildcards.iter().rev() {
+            if binding == Binding::Export && view != View::Outside {
+                continue;
+            }
+            for whole in self.eval(scope.file.at(wildcard)).alternatives() {
+                let mut found = match whole {
+                    Value::Module(module) => self.bounded(|resolver| resolver.scope_member(*module, name, usage)),
+                    Value::Package(package) => self.package_member(scope.file, package, name, usage),
+                    other => self.member(scope.file, other, name, usage),
+                };
+                found.retain(|meaning| !meaning.is_external() && !meaning.is_unknown());
+                if !found.is_empty() {
+                    return found;
+                }
+            }
+        }
+        Meanings::new()
+    }
+
+    pub(crate) fn package_member(
+        &mut self,
+        from: File<'a>,
+        package: &str,
+        name: &'a str,
+        usage: Usage,
+    ) -> Meanings<'a> {
+        let mut found = Meanings::new();
+        for file in self.labelled(Label::InPackage { family: from.dialect.family, package, name }) {
+            for scope in file.scopes().filter(|scope| file.unit().package(scope.id).as_deref() == Some(package)) {
+                let defined = self.select(scope, name, usage, View::Outside).into_iter();
+                let defined = defined.filter(|symbol| matches!(symbol.get().binding, Binding::Defined(_)));
+                found.extend(defined.map(Meaning::from));
+            }
+        }
+        prefer(&mut found, |it| it.symbol().is_some_and(|it| !it.get().marks.contains(Marks::ABSTRACT)));
+        // Programs and tests in one tree may each have their own function of a name.
+        prefer(&mut found, |it| {
+            it.symbol().is_some_and(|it| it.file == from || it.get().marks.contains(Marks::PARTIAL))
+        });
+        found
+    }
+
+    pub(crate) fn package_or_member(
+        &mut self,
+        from: File<'a>,
+        package: &str,
+        name: &'a str,
+        usage: Usage,
+    ) -> Meanings<'a> {
+        let (found, inner) = (self.package_member(from, package, name, usage), subpackage(package, name));
+        if found.is_empty() && self.exists(Label::Package { family: from.dialect.family, name: &inner }) {
+            return smallvec![Meaning::Value(Value::Package(inner.into()))];
+        }
+        found
+    }
+
+    /// Among the scope's own symbols, with imports followed.
+    pub(crate) fn own_member(&mut self, scope: Scope<'a>, name: &str, usage: Usage, view: View) -> Meanings<'a> {
+        self.select(scope, name, usage, view).into_iter().flat_map(|symbol| self.follow(symbol, usage)).collect()
+    }
+
+    fn follow(&mut self, symbol: Symbol<'a>, usage: Usage) -> Meanings<'a> {
+        match (symbol.get().binding, symbol.get().value) {
+            (Binding::Import | Binding::Export, Some(value)) => {
+                let found = self.meanings(symbol.file.at(value), usage);
+                // An import that leads nowhere still hides what else has the name.
+                if found.is_empty() && symbol.get().binding == Binding::Import {
+                    smallvec![Meaning::Value(Value::Unknown)]
+                } else {
+                    found
+                }
+            }
+            _ => smallvec![symbol.into()],
+        }
+    }
+}
+
+impl<'a> From<Symbol<'a>> for Meaning<'a> {
+    fn from(symbol: Symbol<'a>) -> Self {
+        Self::Symbol { symbol, bindings: Bindings::default(), confidence: Confidence::Certain }
+    }
+}
+
+/// Keeps those that pass, unless none does.
+pub(crate) fn prefer<A: smallvec::Array>(items: &mut SmallVec<A>, mut passes: impl FnMut(&A::Item) -> bool) {
+    if items.len() > 1 && items.iter().any(&mut passes) {
+        items.retain(|item| passes(item));
+    }
+}
