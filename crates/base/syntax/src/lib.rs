@@ -1,5 +1,6 @@
 //! Parsing with tree-sitter, none of whose types leaves this crate, and highlighting.
 
+pub mod check;
 mod extract;
 pub mod facts;
 pub mod highlight;

@@ -1,7 +1,7 @@
 //! A file's text, with the language and the parts of it that a parser should read.
 
 mod bounded;
-mod sniff;
+pub(crate) mod sniff;
 mod template;
 mod vue;
 

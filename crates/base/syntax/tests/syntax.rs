@@ -162,3 +162,21 @@ fn heredoc_delimiters_do_not_overrun_the_scanner() {
         assert!(parse(&format!("a <<{} | ", "E".repeat(length)).repeat(200)).is_err());
     }
 }
+
+#[test]
+#[cfg(all(feature = "c", feature = "cpp", feature = "python", feature = "typescript"))]
+fn the_text_tells_the_language_where_the_name_does_not() {
+    for (path, text, language) in [
+        ("a.h", "/* this class of errors: std::string */ char *a = \"namespace b {\";", Some("c")),
+        ("a.h", "struct class *a; [[gnu::unused]] int b; void f() { asm(\"\" :: \"r\"(b)); }", Some("c")),
+        ("a.h", "template <typename T> T f();", Some("cpp")),
+        ("a.h", "class API A {\npublic:\n};", Some("cpp")),
+        ("a.h", "std::string f();", Some("cpp")),
+        ("v1.2/run", "#!/usr/bin/env -S python3.12 -u\n", Some("python")),
+        ("run", "#!/usr/bin/perl\n", None),
+        ("a.vue", "<!-- <script> --><script setup generic=\"T extends A<B>\" lang='tsx'></script>", Some("tsx")),
+        ("a.vue", "<script lang=\"coffee\"></script>", None),
+    ] {
+        assert_eq!(hilt_syntax::Source::new(path, text).map(|source| source.language.name), language, "{text}");
+    }
+}

@@ -102,6 +102,8 @@ pub struct Output {
     pub changed: Vec<ChangedFile>,
     /// For the receipt, if the call ran tests.
     pub check: Option<Check>,
+    /// A mistake that a stronger model would hardly have made, as a clause for the user: "a write had syntax errors".
+    pub blunder: Option<String>,
 }
 
 impl Output {

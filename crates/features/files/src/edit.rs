@@ -1,6 +1,6 @@
 //! The `edit` tool. A wrong match does more harm than a miss, so nothing but indentation may differ.
 
-use std::{iter, sync::Arc};
+use std::iter;
 
 use async_trait::async_trait;
 use hilt_ext::{
@@ -13,17 +13,17 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::{
+    check::Call,
     diff,
     document::{self, Splice},
     indent::{self, Reindent},
-    ledger::Ledger,
     locate,
-    plan::{self, Refusal},
+    plan::{Planner, Refusal},
 };
 
 const MAX_REPLACEMENTS: usize = 100_000;
 
-pub(crate) struct EditTool(pub(crate) Arc<Ledger>);
+pub(crate) struct EditTool(pub(crate) Planner);
 
 #[derive(Deserialize, JsonSchema)]
 struct Input {
@@ -53,6 +53,7 @@ impl Tool for EditTool {
     }
 
     async fn prepare(&self, input: Value, host: &HostRef) -> Result<Prepared, ToolError> {
+        let call = Call::with(&input);
         let input: Input = parse_input(input)?;
         let (old, new) = (document::with_lf(&input.old_text), document::with_lf(&input.new_text));
         if old.is_empty() {
@@ -62,13 +63,14 @@ impl Tool for EditTool {
             return Err(ToolError::new("old_text and new_text are the same, line ends aside. Nothing was changed."));
         }
         let replace = if input.replace_all == Some(true) { replace_all } else { replace_one };
-        plan::prepare("Edit", host, &self.0, move |plan| {
-            let path = plan.claim(&input.path)?;
-            let document = plan.open(&path)?;
-            let splices = replace(&document.text, &old, &new).map_err(|reason| Refusal::new(&path, reason))?;
-            plan.splice(&path, &path, &document, &splices)
-        })
-        .await
+        self.0
+            .prepare("Edit", call, host, move |plan| {
+                let path = plan.claim(&input.path)?;
+                let document = plan.open(&path)?;
+                let splices = replace(&document.text, &old, &new).map_err(|reason| Refusal::new(&path, reason))?;
+                plan.splice(&path, &path, &document, &splices)
+            })
+            .await
     }
 }
 

@@ -3,8 +3,6 @@
 mod hunk;
 mod parse;
 
-use std::sync::Arc;
-
 use async_trait::async_trait;
 use hilt_ext::{
     Exposure, HostRef, Prepared, Tool, ToolError,
@@ -17,11 +15,11 @@ use serde_json::Value;
 
 use self::parse::{Change, Section};
 use crate::{
-    ledger::Ledger,
-    plan::{self, Plan, Refusal},
+    check::Call,
+    plan::{Plan, Planner, Refusal},
 };
 
-pub(crate) struct PatchTool(pub(crate) Arc<Ledger>);
+pub(crate) struct PatchTool(pub(crate) Planner);
 
 #[derive(Deserialize, JsonSchema)]
 struct Input {
@@ -43,9 +41,11 @@ impl Tool for PatchTool {
     }
 
     async fn prepare(&self, input: Value, host: &HostRef) -> Result<Prepared, ToolError> {
+        let call = Call::with(&input);
         let Input { patch } = parse_input(input)?;
         let sections = parse::sections(&patch).map_err(|why| ToolError::new(format!("Nothing was changed. {why}")))?;
-        plan::prepare("Patch", host, &self.0, move |plan| sections.iter().try_for_each(|section| add(plan, section)))
+        self.0
+            .prepare("Patch", call, host, move |plan| sections.iter().try_for_each(|section| add(plan, section)))
             .await
     }
 }

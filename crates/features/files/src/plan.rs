@@ -8,6 +8,7 @@ use hilt_ext::{Effect, HostRef, Output, Prepared, Secrets, ToolError, blocking, 
 use hilt_sys::AbsPath;
 
 use crate::{
+    check::{Call, SyntaxCheck},
     commit::{self, Step},
     diff::Preview,
     document::{self, Document, Splice},
@@ -15,33 +16,50 @@ use crate::{
     names, placeholder,
 };
 
-/// Prepares the call that `build` plans. `verb` starts its title.
-pub(crate) async fn prepare(
-    verb: &'static str,
-    host: &HostRef,
-    ledger: &Arc<Ledger>,
-    build: impl FnOnce(&mut Plan) -> Result<(), Refusal> + Send + 'static,
-) -> Result<Prepared, ToolError> {
-    let mut plan = Plan {
-        host: host.clone(),
-        ledger: ledger.clone(),
-        paths: Vec::new(),
-        steps: Vec::new(),
-        known: Vec::new(),
-        preview: Preview::default(),
-        report: Vec::new(),
-        changed: Vec::new(),
-    };
-    blocking(move || {
-        let outcome = build(&mut plan);
-        Ok(plan.finish(verb, outcome))
-    })
-    .await
+/// What a session knows that bears on its writes.
+#[derive(Clone)]
+pub(crate) struct Planner {
+    pub(crate) ledger: Arc<Ledger>,
+    pub(crate) syntax: Arc<SyntaxCheck>,
+}
+
+impl Planner {
+    /// Prepares the call that `build` plans. `verb` starts its title.
+    pub(crate) async fn prepare(
+        &self,
+        verb: &'static str,
+        call: Call,
+        host: &HostRef,
+        build: impl FnOnce(&mut Plan) -> Result<(), Refusal> + Send + 'static,
+    ) -> Result<Prepared, ToolError> {
+        let mut plan = Plan {
+            host: host.clone(),
+            ledger: self.ledger.clone(),
+            syntax: self.syntax.clone(),
+            call,
+            syntax_errors: Vec::new(),
+            paths: Vec::new(),
+            steps: Vec::new(),
+            known: Vec::new(),
+            preview: Preview::default(),
+            report: Vec::new(),
+            changed: Vec::new(),
+        };
+        blocking(move || {
+            let outcome = build(&mut plan);
+            Ok(plan.finish(verb, outcome))
+        })
+        .await
+    }
 }
 
 pub(crate) struct Plan {
     host: HostRef,
     ledger: Arc<Ledger>,
+    syntax: Arc<SyntaxCheck>,
+    call: Call,
+    /// Of all its files, so that one refusal tells of everything that a repeat would let through.
+    syntax_errors: Vec<String>,
     paths: Vec<AbsPath>,
     steps: Vec<Step>,
     /// The files that the model will know completely, with their new contents, and what an edit made those from.
@@ -83,7 +101,9 @@ impl Plan {
         let name = self.show(path);
         let Some(old) = existing(path)? else {
             check_text(path, "", content)?;
-            let (lines, _) = self.preview.add(None, Some((&name, &document::with_lf(content))));
+            let text = document::with_lf(content);
+            self.check_syntax(path, "", &text);
+            let (lines, _) = self.preview.add(None, Some((&name, &text)));
             self.count(path, (lines, 0));
             let new: Arc<[u8]> = content.as_bytes().into();
             self.known.push((path.clone(), new.clone(), None));
@@ -135,6 +155,7 @@ impl Plan {
 
     fn change(&mut self, path: &AbsPath, destination: &AbsPath, old: &Document, new: &Document) -> Result<(), Refusal> {
         check_text(path, &old.text, &new.text)?;
+        self.check_syntax(destination, &old.text, &new.text);
         if new.bytes != old.bytes {
             self.steps.push(Step::Replace { path: path.clone(), old: old.bytes.clone(), new: new.bytes.clone() });
         }
@@ -147,6 +168,11 @@ impl Plan {
         let what = if destination == path { format!("Changed {name}") } else { format!("Moved {name} to {new_name}") };
         self.report.push(format!("{what} (+{added} -{removed})."));
         Ok(())
+    }
+
+    fn check_syntax(&mut self, path: &AbsPath, old: &str, new: &str) {
+        let texts = [old, new.trim_start_matches('\u{feff}')];
+        self.syntax_errors.extend(self.syntax.errors(self.call, &self.host, path, texts));
     }
 
     fn count(&mut self, path: &AbsPath, (added, removed): (u32, u32)) {
@@ -188,15 +214,22 @@ impl Plan {
             [path] => format!("{verb} {}", self.show(path)),
             paths => format!("{verb} {} files", paths.len()),
         };
+        // A refusal can quote the file, so it is judged as a read. That also orders it after an earlier call's write to
+        // the file, which may be just what it lacked.
+        let reads = || self.paths.iter().cloned().map(Effect::Read).collect();
         if let Err(Refusal { path, reason }) = outcome {
-            // A refusal can quote the file, so it is judged as a read. That also orders it after an earlier call's
-            // write to the file, which may be just what it lacked.
             let error = ToolError::new(format!("Nothing was changed. {}: {reason}", self.show(&path)));
-            return Prepared::new(title, self.paths.into_iter().map(Effect::Read).collect(), |_| async { Err(error) });
+            return Prepared::new(title, reads(), |_| async { Err(error) });
         }
-        let Self { host, ledger, paths, steps, known, preview, report, changed } = self;
+        if !self.syntax_errors.is_empty() {
+            let effects = reads();
+            let Self { syntax, call, syntax_errors, .. } = self;
+            return Prepared::new(title, effects, move |_| async move { Ok(syntax.refuse(call, &syntax_errors)) });
+        }
+        let Self { host, ledger, syntax, call, paths, steps, known, preview, report, changed, .. } = self;
         let write = move || {
             commit::run(&steps, &host.workspace())?;
+            syntax.note_written(call);
             for (path, contents, basis) in known {
                 ledger.note_written(&host, &path, &contents, basis);
             }

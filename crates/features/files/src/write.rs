@@ -1,16 +1,14 @@
 //! The `write` tool.
 
-use std::sync::Arc;
-
 use async_trait::async_trait;
 use hilt_ext::{HostRef, Prepared, Tool, ToolError, llm::ToolSpec, parse_input, spec};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::{ledger::Ledger, plan};
+use crate::{check::Call, plan::Planner};
 
-pub(crate) struct WriteTool(pub(crate) Arc<Ledger>);
+pub(crate) struct WriteTool(pub(crate) Planner);
 
 #[derive(Deserialize, JsonSchema)]
 struct Input {
@@ -28,11 +26,13 @@ impl Tool for WriteTool {
     }
 
     async fn prepare(&self, input: Value, host: &HostRef) -> Result<Prepared, ToolError> {
+        let call = Call::with(&input);
         let Input { path, content } = parse_input(input)?;
-        plan::prepare("Write", host, &self.0, move |plan| {
-            let path = plan.claim(&path)?;
-            plan.put(&path, &content)
-        })
-        .await
+        self.0
+            .prepare("Write", call, host, move |plan| {
+                let path = plan.claim(&path)?;
+                plan.put(&path, &content)
+            })
+            .await
     }
 }

@@ -44,6 +44,8 @@ impl Hooks for Router {
     async fn after_run(&self, finished: &mut Finished, _: &HostRef) -> Result<(), StopRun> {
         if finished.invalid_arguments.is_some() {
             self.escalation.call_for(Some(format!("a call of {} could not be repaired", finished.call.name)));
+        } else if let Some(blunder) = &finished.output.blunder {
+            self.escalation.call_for(Some(blunder.clone()));
         }
         Ok(())
     }

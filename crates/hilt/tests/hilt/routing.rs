@@ -42,6 +42,17 @@ fn a_blunder_sends_one_step_up_as_often_as_allowed_and_breaks_no_cache() {
 }
 
 #[test]
+fn a_write_with_syntax_errors_sends_one_step_up() {
+    let write = |content: &str| Reply::call("write", json!({"path": "a.py", "content": content}).to_string());
+    let program = Program::chat([write("a = (1\n"), Reply::text("Done.")]);
+    let _strong = with_another(&program, json!({"escalation_provider": "other"}), [write("a = 1\n")]);
+    let ran = program.run(&["--yolo", "-v", "-p", "go"]);
+    ran.assert_answers("Done.");
+    assert!(ran.stderr.contains("Escalating one step to other, as a write had syntax errors"), "{}", ran.stderr);
+    assert_eq!(std::fs::read(program.path("a.py")).unwrap(), b"a = 1\n");
+}
+
+#[test]
 fn a_failed_escalation_comes_back_down() {
     let program = Program::chat([blunder(1), Reply::text("Done.")]);
     let _unused = with_another(&program, json!({"escalation_provider": "locked"}), []);

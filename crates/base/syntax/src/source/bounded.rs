@@ -13,9 +13,10 @@ const BYTES_PER_READ: usize = 16;
 const CHUNK: usize = 512;
 /// Added to the length, as a short text can be dense.
 const GRACE_BYTES: usize = 16 << 10;
+const MAX_UNSETTLED: usize = 500;
 
 pub(super) fn parse(language: &Language, text: &str, parts: &[Range]) -> Option<Tree> {
-    if text.len() > Source::MAX_BYTES {
+    if text.len() > Source::MAX_BYTES || is_tangled(text) {
         return None;
     }
     let mut parser = Parser::new();
@@ -37,6 +38,20 @@ pub(super) fn parse(language: &Language, text: &str, parts: &[Range]) -> Option<
     };
     let tree = parser.parse_with_options(&mut read, None, Some(ParseOptions::new().progress_callback(&mut progress)));
     tree.filter(|_| may_read())
+}
+
+/// A chain such as `a<a<a<` keeps every reading open. Unwinding them is one operation, which no budget interrupts, and
+/// which can exhaust the memory or the stack.
+fn is_tangled(text: &str) -> bool {
+    let mut unsettled = 0;
+    text.as_bytes().windows(2).any(|pair| {
+        match pair {
+            [b'<' | b'?', _] | [b':', b'\n' | b'\r'] => unsettled += 1,
+            [b'>' | b';' | b'}' | b')' | b']' | b'=' | b'"' | b'\'', _] => unsettled = 0,
+            _ => {}
+        }
+        unsettled > MAX_UNSETTLED
+    })
 }
 
 /// Bash's scanner hands code points to `isdigit`, which may index a table with them. To bash they are all letters.

@@ -17,7 +17,7 @@ pub(super) fn by_name(name: &str) -> Option<&'static Language> {
     }
 }
 
-pub(super) fn by_shebang(text: &str) -> Option<&'static Language> {
+pub(crate) fn by_shebang(text: &str) -> Option<&'static Language> {
     Language::named(match interpreter(text)? {
         "sh" | "bash" | "dash" | "ash" => "bash",
         "python" | "pypy" | "uv" => "python",

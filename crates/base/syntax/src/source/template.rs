@@ -12,6 +12,9 @@ use super::{
 };
 use crate::Language;
 
+/// Each use of a name is compared with each binding of it.
+const MAX_BINDINGS: usize = 2000;
+
 pub(crate) struct TemplateName {
     pub(crate) bytes: Range<usize>,
     /// As a script spells it: `TodoItem` for `<todo-item>`.
@@ -104,7 +107,7 @@ impl<'a> Template<'a> {
         let tree = str::from_utf8(&self.script).ok().and_then(|script| bounded::parse(language, script, &[]));
         let mut names = tree.map(|tree| self.identifiers(tree.root_node())).unwrap_or_default();
         let mut scopes: FxHashMap<String, Vec<&Range<usize>>> = FxHashMap::default();
-        for (pattern, element) in &self.bindings {
+        for (pattern, element) in self.bindings.iter().take(MAX_BINDINGS) {
             let first = names.partition_point(|name| name.bytes.start < pattern.start);
             for bound in names[first..].iter().take_while(|name| name.bytes.end <= pattern.end) {
                 scopes.entry(bound.name.clone()).or_default().push(element);

@@ -9,6 +9,7 @@ mod edit;
 mod patch;
 mod read;
 mod session;
+mod syntax;
 mod write;
 
 use hilt_ext::llm::ToolResult;

@@ -3,7 +3,7 @@ use hilt_testkit::{Step, call, say};
 use serde_json::{Value, json};
 
 fn write(path: &str) -> Step {
-    call("write", json!({"path": path, "content": "new"}))
+    call("write", json!({"path": path, "content": "\n"}))
 }
 
 fn bash(command: &str) -> Step {
