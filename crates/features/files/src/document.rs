@@ -55,7 +55,7 @@ impl Document {
         Self::decode(content.into(), Format { encoding: encoding_rs::UTF_8, bom_length: 0, line_break: b'\n' })
     }
 
-    fn decode(bytes: Vec<u8>, format: Format) -> Self {
+    pub(crate) fn decode(bytes: Vec<u8>, format: Format) -> Self {
         let (decoded, _) = format.encoding.decode_without_bom_handling(&bytes[format.bom_length..]);
         let pairs = memchr::memmem::find_iter(decoded.as_bytes(), "\r\n");
         let crlf_at = pairs.enumerate().map(|(dropped, offset)| offset - dropped).collect();

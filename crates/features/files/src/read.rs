@@ -1,6 +1,7 @@
 //! The `read` tool. Whatever the path leads to, it must answer soon, in bounded memory and within the budget.
 
 mod folder;
+mod outline;
 mod page;
 pub(crate) mod picture;
 
@@ -91,7 +92,13 @@ fn read(path: &AbsPath, window: Window, ledger: &Ledger, running: &Running) -> i
     let mut lines = Lines::new(start.as_slice(), format, running);
     let page = lines.page(window)?;
     let line_count = lines.count()?;
-    let text = page.render(Some(line_count));
+    let is_outlined = page.has_more && !window.was_chosen;
+    let (page, outline) = match is_outlined.then(|| outline::of(path, &start, format, window, &running.host)).flatten()
+    {
+        Some(outline) => (Lines::new(start.as_slice(), format, running).page(window.beginning())?, outline),
+        None => (page, String::new()),
+    };
+    let text = outline + &page.render(Some(line_count));
     let sighting = Sighting { contents: &start, line_count, lines: &page.uncut, page: &text };
     Ok(match ledger.note_read(&running.host, path, &sighting) {
         Novelty::Repeated if !page.uncut.is_empty() => Output::text("[Unchanged since you last read these lines.]"),

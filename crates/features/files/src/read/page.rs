@@ -12,6 +12,7 @@ use hilt_sys::text;
 use crate::{document, format::Format};
 
 const MAX_LINES: usize = 2000;
+const BEGINNING_LINES: usize = 100;
 const MAX_LINE_BYTES: usize = 2000;
 /// Kept free in the budget for a line's number, the mark of a cut and the closing note.
 const NOTE_BYTES: usize = 200;
@@ -26,6 +27,8 @@ pub(super) struct Window {
     pub(super) first: usize,
     pub(super) max_lines: usize,
     pub(super) max_bytes: usize,
+    /// The model gave an offset or a limit.
+    pub(super) was_chosen: bool,
 }
 
 impl Window {
@@ -34,7 +37,13 @@ impl Window {
             first: offset.unwrap_or(1).max(1),
             max_lines: limit.filter(|limit| *limit > 0).unwrap_or(MAX_LINES).min(MAX_LINES),
             max_bytes: budget.saturating_sub(NOTE_BYTES),
+            was_chosen: offset.max(limit) > Some(0),
         }
+    }
+
+    /// What is shown beside an outline.
+    pub(super) fn beginning(self) -> Self {
+        Self { max_lines: BEGINNING_LINES, max_bytes: self.max_bytes / 4, ..self }
     }
 
     /// The fewer lines are asked for, the longer each may be.
@@ -50,7 +59,7 @@ pub(super) struct Page {
     pub(super) uncut: Vec<Range<usize>>,
     /// The number of the last line that was shown or skipped.
     last: usize,
-    has_more: bool,
+    pub(super) has_more: bool,
 }
 
 impl Page {

@@ -6,6 +6,7 @@ mod bytes;
 #[cfg(unix)]
 mod disk;
 mod edit;
+mod outline;
 mod patch;
 mod read;
 mod session;
