@@ -4,6 +4,7 @@ mod accounts;
 mod api_key;
 mod args;
 mod features;
+mod graph;
 mod local;
 mod sessions;
 mod stats;

@@ -37,6 +37,9 @@ pub(crate) enum Command {
     /// Show what all sessions have cost, by day, model, project and source
     #[command(after_help = "Example: hilt stats month --project .")]
     Stats(crate::stats::Query),
+    /// Ask the code graph of this folder: definitions, callers, tests, the risk of a change
+    #[command(after_help = crate::graph::HELP)]
+    Graph(crate::graph::Line),
     /// Take back what the last run in this folder did to files. Your own changes stay
     Undo(Undoing),
     /// Take back the last undo or rewind of files in this folder
@@ -92,6 +95,7 @@ impl Command {
             Self::List { kind: Kind::Prompts } => inspect::list(client, open, ListPrompts, format).await,
             Self::Sessions(verb) => verb.run(client, open, format).await,
             Self::Stats(query) => query.run(client, open, format).await,
+            Self::Graph(line) => line.run(client, open, format).await,
             Self::Undo(how) => how.run(Direction::Undo, client, open, format).await,
             Self::Redo(how) => how.run(Direction::Redo, client, open, format).await,
             Self::Trust { revoke: true, .. } => inspect::trust(client, open, ChangeTrust::Revoke, format).await,

@@ -6,6 +6,7 @@ pub mod checkpoints;
 pub mod compaction;
 pub mod display;
 pub mod doctor;
+pub mod graph;
 pub mod local;
 pub mod mentions;
 pub mod permissions;

@@ -8,7 +8,7 @@ mod objects;
 mod record;
 mod repack;
 mod restore;
-mod rules;
+pub mod rules;
 mod scan;
 mod state;
 mod tree;

@@ -1,6 +1,6 @@
-//! Which files a snapshot leaves out by name. Whatever git tracks is exempt from all but the rules for bulky files.
+//! Which files a scan leaves out by name. Whatever git tracks is exempt from all but the rules for bulky files.
 //!
-//! Verdicts are kept in the snapshot, so patterns are compiled and the index is read only for a new name.
+//! Scans keep the verdicts, so patterns are compiled and the index is read only for a new name.
 
 use std::{
     path::{Path, PathBuf},
@@ -29,9 +29,9 @@ const BULKY: &str = "mp4 m4v mov mkv avi webm wmv mpg mpeg mp3 m4a wav flac aac 
 
 /// Those in force in one folder.
 #[derive(Clone, Default)]
-pub(crate) struct Rules {
+pub struct Rules {
     /// Changes whenever a verdict might.
-    pub(crate) fingerprint: Id,
+    pub fingerprint: Id,
     /// From the top down.
     ignored: Vec<Arc<Patterns>>,
     in_lfs: Vec<Arc<Patterns>>,
@@ -40,7 +40,7 @@ pub(crate) struct Rules {
     excluded: Option<Reason>,
 }
 
-pub(crate) enum Verdict {
+pub enum Verdict {
     Covered,
     /// A folder, of which only what git tracks is covered.
     Partly(Reason),
@@ -61,7 +61,7 @@ struct Index {
 
 impl Rules {
     /// What a folder inherits from the repository around it.
-    pub(crate) fn above(root: &AbsPath) -> Self {
+    pub fn above(root: &AbsPath) -> Self {
         let mut rules = Self::default();
         let Some(repository) = Repository::containing(root) else { return rules };
         let line: Vec<AbsPath> = root.self_and_above().take_while(|up| up.starts_with(&repository.root)).collect();
@@ -76,8 +76,13 @@ impl Rules {
         rules
     }
 
+    /// Whether [`inside`](Self::inside) may ask for this name.
+    pub fn depend_on(name: &str) -> bool {
+        matches!(name, ".git" | ".gitignore" | ".gitattributes") || MARKS_OF_GENERATED.contains(&name)
+    }
+
     /// The rules for the entries of a folder. `holds` says whether it has an entry of this name.
-    pub(crate) fn inside(&self, folder: &Path, excluded: Option<Reason>, holds: impl Fn(&str) -> bool) -> Self {
+    pub fn inside(&self, folder: &Path, excluded: Option<Reason>, holds: impl Fn(&str) -> bool) -> Self {
         let top = holds(".git").then(|| AbsPath::new(folder)).flatten();
         let mut rules = top.map_or_else(|| self.clone(), |root| Self::of_repository(Repository { root }));
         rules.excluded = excluded.or_else(|| MARKS_OF_GENERATED.into_iter().any(&holds).then_some(Reason::Generated));
@@ -98,7 +103,7 @@ impl Rules {
         rules
     }
 
-    pub(crate) fn judge(&self, path: &Path, kind: Kind) -> Verdict {
+    pub fn judge(&self, path: &Path, kind: Kind) -> Verdict {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         if listed(REPOSITORIES, &name) {
             return Verdict::LeftOut(Reason::Repository);

@@ -1,14 +1,13 @@
 //! Brings a snapshot up to date, on several cores. It lists only folders, and reads only files, whose stamps differ.
 //!
-//! A file can change twice within one tick of the file system's clock, and keep its stamp. So a stamp is trusted only
-//! if it was older than a tick when the scan began.
+//! A stamp is trusted only if it had settled when the scan began.
 
 use std::{
     fs,
     io::{self, Read},
     path::Path,
     sync::atomic::{AtomicUsize, Ordering::Relaxed},
-    time::{SystemTime, UNIX_EPOCH},
+    time::SystemTime,
 };
 
 use hilt_sys::disk::{Kind, OpenFolder, Stamp};
@@ -25,17 +24,13 @@ const MAX_ENTRIES: usize = 500_000;
 const MAX_DEPTH: usize = 100;
 const MAX_THREADS: usize = 8;
 const STACK_BYTES: usize = 16 << 20;
-const SECOND: i64 = 1_000_000_000;
-/// In nanoseconds: of a clock that counts fractions of a second, and of one that does not.
-const FINE_TICK: i64 = SECOND / 20;
-const COARSE_TICK: i64 = 2 * SECOND;
 /// What an entry has until it is looked at, and a repository's data always: git changes it by merely looking.
 const BLANK: Stamp = Stamp { kind: Kind::Special, mode: 0, size: 0, inode: 0, modified: 0, changed: 0 };
 
 struct Scan<'a> {
     objects: &'a Objects,
     options: &'a Options,
-    began: i64,
+    began: SystemTime,
     entries: AtomicUsize,
 }
 
@@ -50,7 +45,7 @@ struct Here<'a> {
 
 /// `earlier` is the id of `listing`, if that is not new. After an error the listing is of no use.
 pub(crate) fn run(listing: &mut Listing, earlier: Option<Id>, objects: &Objects, options: &Options) -> io::Result<Id> {
-    let began = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos() as i64;
+    let began = SystemTime::now();
     let (scan, root) = (Scan { objects, options, began, entries: AtomicUsize::new(0) }, &options.root);
     let open = OpenFolder::new(root)?;
     let has_new_names = relist(listing, root)?;
@@ -98,7 +93,7 @@ impl Scan<'_> {
             return Ok(true);
         }
         let is_known = is_same && was_settled;
-        (entry.stamp, entry.is_settled) = (stamp, is_known || self.is_settled(stamp));
+        (entry.stamp, entry.is_settled) = (stamp, is_known || stamp.is_settled_by(self.began));
         let has_changed = match entry.node {
             Node::File(_) | Node::Link(_) | Node::LeftOut(Reason::Special) if is_known => false,
             Node::LeftOut(Reason::Ignored | Reason::Generated | Reason::Bulky | Reason::InLfs) => false,
@@ -170,11 +165,6 @@ impl Scan<'_> {
         }
         let id = self.objects.put(&contents)?;
         Ok(if entry.stamp.kind == Kind::Link { Node::Link(id) } else { Node::File(id) })
-    }
-
-    fn is_settled(&self, stamp: Stamp) -> bool {
-        let tick = if stamp.changed % SECOND == 0 { COARSE_TICK } else { FINE_TICK };
-        stamp.changed.saturating_add(tick) < self.began
     }
 }
 

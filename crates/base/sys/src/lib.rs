@@ -20,6 +20,9 @@ mod process;
 #[cfg_attr(windows, path = "os/windows/socket.rs")]
 pub mod socket;
 pub mod text;
+#[cfg_attr(target_os = "linux", path = "os/unix/watch.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "os/no_watch.rs")]
+pub mod watch;
 
 pub use capture::Capture;
 pub use env::{Dirs, Env};

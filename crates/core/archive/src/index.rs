@@ -1,11 +1,10 @@
 //! The index: a cache in SQLite, which is thrown away and rebuilt whenever anything is wrong with it.
 //!
-//! One lock file lets one process at it at a time, and that is what makes it safe to throw away. It lies among the logs,
-//! so whatever keeps those secret covers it.
+//! It lies among the logs, so whatever keeps those secret covers it.
 
 use std::{
     collections::HashMap,
-    fs::{self, File},
+    fs::File,
     io::{self, Read, Seek, SeekFrom},
     panic::resume_unwind,
     thread,
@@ -13,8 +12,9 @@ use std::{
 };
 
 use hilt_protocol::{Error, ErrorKind};
+use hilt_sqlite::CacheFile;
 use hilt_store::{Listed, Store, Stored};
-use hilt_sys::{AbsPath, fs::private_file_options};
+use hilt_sys::AbsPath;
 use rusqlite::{Connection, OptionalExtension, Result, params};
 
 use crate::{digest::Digest, pieces};
@@ -72,7 +72,7 @@ pub(crate) fn with<T: Default>(
     if !store.root().exists() {
         return Ok(T::default());
     }
-    let _lock = lock(store).map_err(|error| unusable(store, error))?;
+    let _lock = file(store).lock().map_err(|error| unusable(store, error))?;
     let open = || Index::open(store).and_then(|index| Ok((index.seen(projects)?, index)));
     // Asking for the size of every log takes longest, and needs no database.
     let (opened, logs) = thread::scope(|scope| {
@@ -83,7 +83,7 @@ pub(crate) fn with<T: Default>(
     let attempt = |(seen, index): (_, Index<'_>)| work(&index, index.rows(projects, &logs, seen)?);
     opened.and_then(attempt).or_else(|fault| {
         log::info!("rebuilding the session index: {fault}");
-        discard(store).and_then(|()| create(store)).map_err(|error| unusable(store, error))?;
+        file(store).reset().map_err(|error| unusable(store, error))?;
         open().and_then(attempt).map_err(|error| unusable(store, error))
     })
 }
@@ -93,9 +93,9 @@ pub(crate) fn purge(store: &Store, deleted: &Stored) -> Result<(), Error> {
     if !store.root().join(FILE).exists() {
         return Ok(());
     }
-    let _lock = lock(store).map_err(|error| unusable(store, error))?;
+    let _lock = file(store).lock().map_err(|error| unusable(store, error))?;
     let purged = Index::open(store).and_then(|index| index.purge(deleted));
-    purged.or_else(|_| discard(store)).map_err(|error| unusable(store, error))
+    purged.or_else(|_| file(store).discard()).map_err(|error| unusable(store, error))
 }
 
 impl Row<'_> {
@@ -120,20 +120,9 @@ impl Row<'_> {
 }
 
 impl<'a> Index<'a> {
-    /// A missing file is an error too: see [`create`].
     pub(crate) fn open(store: &'a Store) -> Result<Self> {
-        let flags = rusqlite::OpenFlags::SQLITE_OPEN_READ_WRITE | rusqlite::OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let database = Connection::open_with_flags(store.root().join(FILE), flags)?;
-        // The journal covers a kill. After a power cut, a rebuild is cheaper than all the syncs before it.
-        database.execute_batch("PRAGMA synchronous = OFF; PRAGMA secure_delete = ON")?;
-        match database.pragma_query_value(None, "user_version", |row| row.get(0))? {
-            VERSION => {}
-            0 => database.execute_batch(&format!(
-                "BEGIN; {} PRAGMA user_version = {VERSION}; COMMIT",
-                include_str!("schema.sql")
-            ))?,
-            _ => return Err(rusqlite::Error::InvalidQuery),
-        }
+        let database = file(store).open(VERSION, include_str!("schema.sql"))?;
+        database.execute_batch("PRAGMA secure_delete = ON")?;
         Ok(Self { database, store })
     }
 
@@ -249,24 +238,8 @@ fn seam(log: &AbsPath, end: u64) -> io::Result<Vec<u8>> {
     file.read_exact(&mut bytes).map(|()| bytes)
 }
 
-fn lock(store: &Store) -> io::Result<File> {
-    let file = private_file_options().create(true).append(true).open(store.root().join("index.lock"))?;
-    // Where the file system cannot lock, the worst outcome is a rebuild.
-    let _ = file.lock();
-    Ok(file)
-}
-
-/// SQLite would make it readable by all. It gives its journal the permissions of this file.
-fn create(store: &Store) -> io::Result<()> {
-    private_file_options().create_new(true).write(true).open(store.root().join(FILE)).map(drop)
-}
-
-fn discard(store: &Store) -> io::Result<()> {
-    let remove = |name: &str| match fs::remove_file(store.root().join(name)) {
-        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
-        _ => Ok(()),
-    };
-    remove(&format!("{FILE}-journal")).and_then(|()| remove(FILE))
+fn file(store: &Store) -> CacheFile {
+    CacheFile(store.root().join(FILE))
 }
 
 fn unusable(store: &Store, error: impl std::fmt::Display) -> Error {

@@ -1,12 +1,6 @@
 //! `hilt local`: what comes before the session.
 
-use std::{
-    io::{self, IsTerminal, Write},
-    pin::pin,
-    time::{Duration, Instant},
-};
-
-use hilt_client::{Client, Session};
+use hilt_client::Client;
 use hilt_protocol::{
     Error, ErrorKind, ModelChoice, Open, Target, View,
     method::{
@@ -14,14 +8,9 @@ use hilt_protocol::{
         local::{ListLocal, LocalModel, LocalPlan, LocalProgress, LocalProvider, PlanLocal, SetUpLocal},
     },
 };
-use hilt_sys::text::printable;
 
-use crate::{Exit, Format, confirm, inspect::print, tell};
+use crate::{Exit, Format, confirm, inspect::print, meter, tell};
 
-const REDRAW: Duration = Duration::from_millis(250);
-/// Between two lines in a log.
-const LOG_INTERVAL: Duration = Duration::from_secs(10);
-const BAR_CELLS: u64 = 24;
 const COLUMNS: usize = 80;
 const HOW_TO_PICK: &str = "Run `hilt local` for the default, or `hilt local MODEL` for another.\n\
                            For one that a server is running: `hilt --provider PROVIDER --model MODEL`.";
@@ -59,7 +48,7 @@ pub async fn set_up(client: &Client, open: &Open, consent: Consent) -> Result<Mo
         let id = plan.model.clone();
         if !plan.steps.is_empty() {
             agree(&plan, consent)?;
-            carry_out(&scratch, plan).await?;
+            meter::call(&scratch, SetUpLocal(plan), LocalProgress).await?;
         }
         ModelChoice { provider: Some(id.provider), model: Some(id.model), ..open.model.clone() }
     };
@@ -91,60 +80,4 @@ fn folded(step: &str) -> String {
         column += width;
     }
     text
-}
-
-async fn carry_out(scratch: &Session, plan: LocalPlan) -> Result<(), Error> {
-    let (mut work, mut meter) = (pin!(scratch.call(SetUpLocal(plan))), Meter::default());
-    loop {
-        match tokio::time::timeout(REDRAW, &mut work).await {
-            Ok(outcome) => return outcome,
-            Err(_) => meter.show(scratch.call(LocalProgress).await?),
-        }
-    }
-}
-
-/// One line that is drawn over and over on a terminal, and a line now and then elsewhere.
-#[derive(Default)]
-struct Meter {
-    /// The label of the stage, with the time and the count at which it was first seen.
-    stage: Option<(String, Instant, u64)>,
-    logged: Option<Instant>,
-    width: usize,
-}
-
-impl Meter {
-    fn show(&mut self, progress: Option<View>) {
-        let Some(View::Progress { label, done, total }) = progress else { return };
-        if self.stage.take_if(|(known, _, first)| *known != label || *first > done).is_some() {
-            self.logged = None;
-        }
-        let (_, since, first) = self.stage.get_or_insert_with(|| (label.clone(), Instant::now(), done));
-        let line = match total {
-            Some(total) => {
-                let bar = "#".repeat((BAR_CELLS * done.min(total) / total.max(1)) as usize);
-                let speed = (done - *first) as f64 / since.elapsed().max(REDRAW).as_secs_f64();
-                format!("{label} [{bar:-<width$}] {done}/{total}, {speed:.1} a second", width = BAR_CELLS as usize)
-            }
-            None => format!("{label}…"),
-        };
-        if io::stderr().is_terminal() {
-            self.draw(&printable(&line));
-        } else if self.logged.is_none_or(|time| time.elapsed() >= LOG_INTERVAL) {
-            self.logged = Some(Instant::now());
-            tell(&line);
-        }
-    }
-
-    fn draw(&mut self, line: &str) {
-        let width = std::mem::replace(&mut self.width, line.chars().count());
-        let _ = write!(io::stderr(), "\r{line:<width$}\r");
-    }
-}
-
-impl Drop for Meter {
-    fn drop(&mut self) {
-        if self.width > 0 {
-            self.draw("");
-        }
-    }
 }

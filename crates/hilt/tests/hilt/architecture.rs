@@ -25,6 +25,8 @@ const RULES: &[(&str, &[&str])] = &[
 const OWNERS: &[(&str, &str)] = &[
     ("reqwest", "base/http"),
     ("rustls", "base/http"),
+    ("rusqlite", "base/sqlite"),
+    ("rusqlite", "base/index"),
     ("rusqlite", "core/archive"),
     ("rustix", "base/sys"),
     ("libc", "base/sys"),

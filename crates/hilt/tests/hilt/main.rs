@@ -8,6 +8,7 @@ mod authority;
 mod bad_input;
 mod context;
 mod doctor;
+mod graph;
 mod guests;
 #[cfg(target_os = "linux")]
 mod keychain;

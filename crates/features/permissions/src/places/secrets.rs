@@ -31,7 +31,7 @@ const PLACES: &str = "
 
 /// In hilt's config folder, and in its data folder. Sessions quote whatever was read in them.
 const OUR_CONFIG: [&str; 3] = ["config.json", "config.local.json", "mcp.json"];
-const OUR_DATA: [&str; 5] = ["sessions", "checkpoints", "displaced", "usage", "credentials.json"];
+const OUR_DATA: [&str; 6] = ["sessions", "checkpoints", "graph", "displaced", "usage", "credentials.json"];
 
 pub(super) fn places(workspace: &Workspace) -> Vec<AbsPath> {
     let dirs = &workspace.dirs;

@@ -1,0 +1,112 @@
+//! The source files as they were in a revision.
+//!
+//! `git diff` and `git status` run the filters and hooks that a repository names. So only commands that read stored
+//! objects are used here, and the comparison with the working files is ours. That needs no trust.
+
+use std::{
+    io::{self, BufRead, BufReader, Read, Write},
+    path::PathBuf,
+    process::{Command, Stdio},
+    thread,
+};
+
+use hilt_ext::Workspace;
+use hilt_index::{Error, MAX_FILE_BYTES, Result};
+use hilt_sys::{git::Repository, text};
+
+/// In a partial clone, a missing object would be fetched by whatever program the repository names.
+const NO_FETCHING: [(&str, &str); 2] = [("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", "")];
+/// They lead to the user's own settings, such as `safe.directory`.
+const PASSED_ON: [&str; 4] = ["HOME", "XDG_CONFIG_HOME", "USERPROFILE", "SYSTEMROOT"];
+
+pub(crate) struct Git<'a> {
+    program: PathBuf,
+    workspace: &'a Workspace,
+    pub(crate) repository: Repository,
+}
+
+pub(crate) struct Blob {
+    /// From the workspace.
+    pub(crate) path: String,
+    id: String,
+}
+
+impl<'a> Git<'a> {
+    pub(crate) fn find(workspace: &'a Workspace) -> Result<Self> {
+        let lacking = |what: &str| Error::Refused(format!("{what}, so name the files to review."));
+        let repository =
+            Repository::containing(&workspace.folder).ok_or_else(|| lacking("This is no git repository"))?;
+        let program = workspace.env.find_program("git").ok_or_else(|| lacking("git is not installed"))?;
+        Ok(Self { program, workspace, repository })
+    }
+
+    /// The regular files below the workspace, in `HEAD` or where `base` parted from it. Before the first commit, none.
+    pub(crate) fn files(&self, base: Option<&str>) -> Result<Vec<Blob>> {
+        let commit = match base {
+            Some(base) if base.starts_with('-') => return Err(Error::Refused(format!("`{base}` is no git revision."))),
+            Some(base) => self.output(&["merge-base", base, "HEAD"])?,
+            None => self.output(&["rev-parse", "--quiet", "--verify", "HEAD"])?,
+        };
+        let commit = match (commit.trim(), base) {
+            ("", None) => return Ok(Vec::new()),
+            ("", Some(base)) => return Err(Error::Refused(format!("`{base}` and HEAD have no commit in common."))),
+            (commit, _) => commit,
+        };
+        let blob = |row: &str| {
+            let (facts, path) = row.split_once('\t').filter(|_| row.starts_with("100"))?;
+            Some(Blob { path: path.to_owned(), id: facts.rsplit(' ').next()?.to_owned() })
+        };
+        Ok(self.output(&["ls-tree", "-r", "-z", commit])?.split('\0').filter_map(blob).collect())
+    }
+
+    /// Gives `take` each text in turn, or `None` for one that is too large or is not on this machine.
+    pub(crate) fn read(&self, blobs: &[Blob], mut take: impl FnMut(&Blob, Option<String>) -> Result<()>) -> Result<()> {
+        let mut command = self.command(&["cat-file", "--batch", "--buffer"]);
+        let mut child =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().map_err(failed)?;
+        let (Some(mut input), Some(output)) = (child.stdin.take(), child.stdout.take()) else { return Ok(()) };
+        let ids: String = blobs.iter().flat_map(|blob| [&blob.id, "\n"]).collect();
+        thread::scope(|scope| {
+            scope.spawn(move || input.write_all(ids.as_bytes()));
+            let mut output = BufReader::new(output);
+            let outcome = blobs.iter().try_for_each(|blob| take(blob, next_text(&mut output).map_err(failed)?));
+            let _ = child.kill().and_then(|()| child.wait());
+            outcome
+        })
+    }
+
+    /// Empty if git found nothing, and had nothing to say about it.
+    fn output(&self, arguments: &[&str]) -> Result<String> {
+        let output = self.command(arguments).stdin(Stdio::null()).output().map_err(failed)?;
+        if !output.status.success() && !output.stderr.is_empty() {
+            return Err(failed(text::headline(&String::from_utf8_lossy(&output.stderr), 300)));
+        }
+        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    }
+
+    fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(&self.program);
+        command.args(["--no-pager", "-c", "core.fsmonitor=false"]).args(arguments).current_dir(&self.workspace.folder);
+        let passed_on = PASSED_ON.iter().filter_map(|name| Some((name, self.workspace.env.get(name)?)));
+        command.env_clear().envs(passed_on).envs(NO_FETCHING);
+        command
+    }
+}
+
+/// After a line `ID blob SIZE` come the bytes and a line end. After `ID missing`, nothing.
+fn next_text(output: &mut impl BufRead) -> io::Result<Option<String>> {
+    let mut header = String::new();
+    if output.read_line(&mut header)? == 0 {
+        return Err(io::Error::other("git ended early"));
+    }
+    let Some(size) = header.trim_end().rsplit(' ').next().and_then(|size| size.parse().ok()) else { return Ok(None) };
+    let mut bytes = output.take(size);
+    let text = text::read_from(&mut bytes, MAX_FILE_BYTES).ok();
+    let rest = bytes.limit() + 1;
+    io::copy(&mut output.take(rest), &mut io::sink())?;
+    Ok(text)
+}
+
+fn failed(problem: impl std::fmt::Display) -> Error {
+    Error::Refused(format!("Cannot read the git revision: {problem}. Name another base, or the files to review."))
+}
