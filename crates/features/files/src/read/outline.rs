@@ -102,7 +102,9 @@ impl Entry<'_> {
         let label = match source.get(signature.start as usize..signature.end as usize) {
             Some(signature) if detail == Detail::Signatures => {
                 let signature = secrets.mask(text::head(signature, RAW_SIGNATURE_BYTES));
-                text::headline(&Vec::from_iter(signature.split_whitespace()).join(" "), MAX_SIGNATURE_BYTES)
+                let is_code = |line: &&str| !["# ", "//", "/*", "* ", "*/"].iter().any(|mark| line.starts_with(mark));
+                let words = signature.lines().map(str::trim).filter(is_code).flat_map(str::split_whitespace);
+                text::headline(&Vec::from_iter(words).join(" "), MAX_SIGNATURE_BYTES)
             }
             _ => String::new(),
         };

@@ -4,7 +4,7 @@ use super::*;
 
 /// Each class takes 32 lines.
 fn classes(count: usize) -> String {
-    let body = "        pass\n".repeat(27);
+    let body = format!("        # Why.\n{}", "        pass\n".repeat(26));
     (0..count)
         .map(|n| format!("class C{n}(Base):\n    size = 1\n    def run(self,\n            é, first_argument, second_argument):\n{body}\n"))
         .collect()
@@ -19,8 +19,11 @@ async fn a_long_file_gives_its_symbols_and_its_beginning() {
     let text = classes(100);
     for content in [text.clone().into_bytes(), utf16(&text.replace('\n', "\r\n"), u16::to_le_bytes)] {
         let shown = read(&mut holding("a.py", content).await, "a.py").await;
-        for part in ["\n3169-3199 class C99(Base)", "\n  3171-3199 def run(self, é, first_", "\n1: class C0(Base):\n"]
-        {
+        for part in [
+            "\n3169-3199 class C99(Base)",
+            "\n  3171-3199 def run(self, é, first_argument, second_argument):\n",
+            "\n1: class C0(Base):\n",
+        ] {
             assert!(shown.contains(part), "no {part:?} in {shown}");
         }
         assert!(shown.ends_with("[The file has 3200 lines. Continue with offset=101.]"), "{shown}");
