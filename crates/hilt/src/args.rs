@@ -90,6 +90,10 @@ pub(crate) struct Args {
     #[arg(long, global = true, help_heading = "Safety")]
     sandbox: bool,
 
+    /// Start no language server
+    #[arg(long, global = true, help_heading = "Safety")]
+    no_lsp: bool,
+
     /// Connect to nothing but this machine
     #[arg(long, global = true, help_heading = "Safety")]
     offline: bool,
@@ -166,6 +170,7 @@ impl Args {
             ("max_budget_usd", self.max_budget_usd.map(|cap| json!(cap))),
             ("default_prompt", self.prompt.as_ref().map(|name| json!(name))),
             ("no_context_files", self.no_context_files.then_some(json!(true))),
+            ("lsp", self.no_lsp.then_some(json!(false))),
             ("offline", self.offline.then_some(json!(true))),
             ("sandbox", self.sandbox.then(|| json!({ "enabled": true }))),
         ];

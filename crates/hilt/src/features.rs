@@ -22,6 +22,7 @@ pub(crate) fn all(models: Arc<dyn Accounts>) -> Vec<Box<dyn Extension>> {
         Box::new(hilt_shell::Shells),
         Box::new(hilt_search::Search),
         Box::new(hilt_graph::CodeGraph),
+        Box::new(hilt_lsp::LanguageServers),
         Box::new(hilt_todo::Todo),
         Box::new(hilt_question::Questions),
         Box::new(hilt_toolbox::Toolbox),

@@ -8,6 +8,7 @@ pub mod display;
 pub mod doctor;
 pub mod graph;
 pub mod local;
+pub mod lsp;
 pub mod mentions;
 pub mod permissions;
 pub mod sessions;

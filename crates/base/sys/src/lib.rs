@@ -28,7 +28,7 @@ pub use capture::Capture;
 pub use env::{Dirs, Env};
 pub use os::{Keystrokes, OutputPipe, Signals, Suspension, despite_background, hide_memory_from_children};
 pub use path::AbsPath;
-pub use process::{Exit, ProcessTree};
+pub use process::{Exit, Pipes, ProcessTree};
 
 /// A request from outside to stop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

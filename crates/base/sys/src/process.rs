@@ -6,17 +6,23 @@ use std::{
     time::Duration,
 };
 
-use tokio::process::{Child, Command};
+use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
 
 use crate::os;
 
 /// How long a process has to clean up, such as to remove `.git/index.lock`, before it is killed.
 const GRACE: Duration = Duration::from_millis(500);
 
-/// Runs without input or a terminal. Dropping it kills the whole tree, and on Unix so does hilt's own death.
+/// Runs without a terminal. Dropping it kills the whole tree, and on Unix so does hilt's own death.
 pub struct ProcessTree {
     leader: Child,
     group: os::Group,
+}
+
+pub struct Pipes {
+    pub input: ChildStdin,
+    pub output: ChildStdout,
+    pub errors: ChildStderr,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,12 +32,21 @@ pub enum Exit {
 }
 
 impl ProcessTree {
-    /// Returns the tree, and its standard output and error as one stream, in the order of writing.
+    /// It gets no input. Returns the tree, and its standard output and error as one stream, in the order of writing.
     pub fn spawn(mut command: Command) -> io::Result<(Self, os::OutputPipe)> {
         let (reader, writer) = io::pipe()?;
         command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
         let (leader, group) = os::Group::spawn(command)?;
         Ok((Self { leader, group }, os::OutputPipe::new(reader)?))
+    }
+
+    /// For a server that is spoken to through its standard streams.
+    pub fn spawn_piped(mut command: Command) -> io::Result<(Self, Pipes)> {
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let (mut leader, group) = os::Group::spawn(command)?;
+        let streams = leader.stdin.take().zip(leader.stdout.take()).zip(leader.stderr.take());
+        let ((input, output), errors) = streams.ok_or(io::ErrorKind::BrokenPipe)?;
+        Ok((Self { leader, group }, Pipes { input, output, errors }))
     }
 
     /// Waits for the command itself. What it left running in the background goes on.

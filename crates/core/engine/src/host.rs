@@ -7,8 +7,8 @@ use std::{
 
 use async_trait::async_trait;
 use hilt_ext::{
-    Anchor, Compacting, Contents, Decision, Effect, Exposure, Finding, Finished, Host, HostRef, LastReply, Mark,
-    PastResult, Prepared, Pressure, Secrets, SideRequest, Terms, ToolCall, Verdict, Workspace,
+    Anchor, Compacting, Contents, Custody, Decision, Effect, Exposure, Finding, Finished, Host, HostRef, LastReply,
+    Mark, PastResult, Prepared, Pressure, Secrets, SideRequest, Terms, ToolCall, Verdict, Workspace,
 };
 use hilt_llm::{Image, Message, ModelChoice, ModelInfo, Stop, ToolSpec, Usage};
 use hilt_protocol::{
@@ -128,6 +128,16 @@ impl Host for Session {
             verdicts.extend(hooks.judge(call, effects, &host).await);
         }
         Verdict::combine(verdicts).unwrap_or_else(|| Verdict::new(Decision::Ask, "No rule allows it."))
+    }
+
+    async fn custody(&self) -> Custody {
+        let host: HostRef = self.shared();
+        for hooks in &self.setup().hooks {
+            if let Some(custody) = hooks.custody(&host).await {
+                return custody;
+            }
+        }
+        Custody::Free
     }
 
     async fn run_tool(&self, call: ToolCall) -> Finished {

@@ -7,8 +7,8 @@ use hilt_llm::{ModelChoice, Reply, ToolSpec};
 use hilt_protocol::{Always, Mode, Outcome, ToolStatus};
 
 use crate::{
-    Charge, Command, CommandError, Compacting, Effect, Finding, Handler, HostRef, Input, Output, Permit, Pressure,
-    Quote, Terms, Tool, ToolCall, ToolError, Trip, Verdict, Workspace, config,
+    Charge, Command, CommandError, Compacting, Custody, Effect, Finding, Handler, HostRef, Input, Output, Permit,
+    Pressure, Quote, Terms, Tool, ToolCall, ToolError, Trip, Verdict, Workspace, config,
 };
 
 pub trait Extension: Send + Sync {
@@ -105,6 +105,11 @@ pub trait Hooks: Send + Sync {
 
     /// The verdict of greatest [`Decision`](crate::Decision) stands. A call that no feature judges needs approval.
     async fn judge(&self, _call: &ToolCall, _effects: &[Effect], _host: &HostRef) -> Option<Verdict> {
+        None
+    }
+
+    /// Asked as a server starts, and before each call while one runs free. The first answer wins.
+    async fn custody(&self, _host: &HostRef) -> Option<Custody> {
         None
     }
 

@@ -12,8 +12,8 @@ use hilt_sys::{AbsPath, Capture, Dirs, Env};
 use serde_json::Value;
 
 use crate::{
-    Anchor, Compacting, Contents, Effect, Exposure, Finding, Finished, LastReply, Mark, PastResult, Prepared, Pressure,
-    Secrets, Terms, ToolCall, Verdict,
+    Anchor, Compacting, Contents, Custody, Effect, Exposure, Finding, Finished, LastReply, Mark, PastResult, Prepared,
+    Pressure, Secrets, Terms, ToolCall, Verdict,
 };
 
 pub type HostRef = Arc<dyn Host>;
@@ -102,6 +102,9 @@ pub trait Host: Send + Sync {
 
     /// What all features together make of a call. Nothing runs, and nobody is asked.
     async fn verdict(&self, call: &ToolCall, effects: &[Effect]) -> Verdict;
+
+    /// How a server may run at this moment. It is free if no feature says otherwise.
+    async fn custody(&self) -> Custody;
 
     /// Runs a tool through the whole pipeline, approval included. The user sees it, and the model does not.
     async fn run_tool(&self, call: ToolCall) -> Finished;

@@ -40,4 +40,4 @@ pub use secrets::{Fingerprint, Fingerprints, Secrets};
 pub use spending::{Break, Charge, LastReply, Permit, Quote, Trip};
 pub use tokio_util::sync::CancellationToken;
 pub use tool::{Exposure, Output, Prepared, Running, Tool, ToolCall, ToolError, blocking};
-pub use verdict::{Bounds, Decision, PathTest, Repair, Sandbox, Span, Terms, Verdict};
+pub use verdict::{Bounds, Custody, Decision, PathTest, Repair, Sandbox, Span, Terms, Verdict};

@@ -62,7 +62,7 @@ struct Tool {
 }
 
 #[rustfmt::skip]
-static TOOLS: [Tool; 20] = [
+static TOOLS: [Tool; 21] = [
     tool("read", Class::Read, &["read_file", "View"], &["NotebookRead", "view_image"]),
     tool("write", Class::Edit, &["write_file", "Replace"], &[]),
     tool("edit", Class::Edit, &["MultiEdit", "edit_file"], &["NotebookEdit"]),
@@ -80,7 +80,8 @@ static TOOLS: [Tool; 20] = [
     tool("submit_plan", Class::Meta, &["ExitPlanMode", "plan_exit"], &[]),
     tool("task", Class::Agent, &["Agent", "dispatch_agent", "spawn_agent"], &["task_status"]),
     tool("code", Class::Read, &[],
-        &["list_symbols", "get_symbol_body", "find_definition", "find_callers", "find_callees", "repo_overview", "lsp"]),
+        &["list_symbols", "get_symbol_body", "find_definition", "find_callers", "find_callees", "repo_overview"]),
+    tool("lsp", Class::Read, &[], &[]),
     tool("webfetch", Class::Network, &["WebFetchTool"], &[]),
     tool("websearch", Class::Network, &[], &[]),
     tool("memory", Class::Memory, &[], &[]),

@@ -51,6 +51,16 @@ pub trait Sandbox: Send + Sync {
     fn limits(&self) -> String;
 }
 
+/// How a server may run that hilt starts unasked, and that may execute files which the model can edit.
+#[derive(Clone)]
+pub enum Custody {
+    /// It can change nothing in the project, so there is never anything to repair.
+    Confined(Arc<dyn Sandbox>),
+    Free,
+    /// Holds whole sentences on why.
+    Refused(String),
+}
+
 /// Undoes what the sandbox could not prevent, and says what that was. It blocks, and may be called more than once.
 pub type Repair = Arc<dyn Fn(Span) -> Vec<String> + Send + Sync>;
 

@@ -87,8 +87,13 @@ impl Judge {
     }
 
     /// Blocking.
+    pub(crate) fn places(&self, host: &HostRef) -> Arc<Places> {
+        Arc::clone(self.places.lock().get_or_insert_with(|| Arc::new(Places::new(host))))
+    }
+
+    /// Blocking.
     fn examine(&self, Case { tool, effects, mode, terms, rules }: Case, host: &HostRef) -> Verdict {
-        let places = Arc::clone(self.places.lock().get_or_insert_with(|| Arc::new(Places::new(host))));
+        let places = self.places(host);
         let concern = if mode == Mode::Yolo { Concern::Denials } else { Concern::Everything };
         let sieve = Sieve::new(Locator::new(Arc::clone(&places), &rules, &terms), &rules, &tool, concern);
         let claims = claims::gather(&tool, &effects, &sieve);

@@ -22,7 +22,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use hilt_ext::{
-    Command, Decision, Effect, Extension, Finding, Finished, Handler, Hooks, HostRef, Step, StopRun, ToolCall,
+    Command, Custody, Decision, Effect, Extension, Finding, Finished, Handler, Hooks, HostRef, Step, StopRun, ToolCall,
     ToolError, Verdict, Workspace, config,
     protocol::{Always, Mode, ToolStatus},
 };
@@ -89,6 +89,10 @@ impl Hooks for Gate {
             Ok(case) => self.0.verdict(case, host).await,
             Err(error) => Verdict::new(Decision::Deny, format!("Nothing runs while the rules cannot be read. {error}")),
         })
+    }
+
+    async fn custody(&self, host: &HostRef) -> Option<Custody> {
+        Some(sandbox::custody::decide(&self.0, host).await)
     }
 
     async fn remember(

@@ -1,11 +1,13 @@
 //! The session's sandbox: its settings, whether there is one, and the user's word on a weak one.
 //!
 //! `cell` confines one command, with what `survey` finds in the project, and `warden` repairs after it.
+//! `custody` confines a server.
 //! Nothing is probed or created before it is needed.
 
 mod cell;
 mod checkout;
 mod checkup;
+pub(crate) mod custody;
 mod git;
 mod marks;
 pub(crate) mod notes;

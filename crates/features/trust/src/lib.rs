@@ -2,7 +2,10 @@
 //!
 //! The rule itself is in `hilt_config::Sources`, which hands no feature a file from an untrusted project.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering::Relaxed},
+};
 
 use async_trait::async_trait;
 use hilt_ext::{
@@ -13,7 +16,7 @@ use hilt_ext::{
     },
     protocol::{
         Answer, Attendance, Error, ErrorKind, Level, PromptBody, View,
-        method::trust::{ChangeTrust, TrustReport},
+        method::trust::{ChangeTrust, SeekTrust, TrustReport},
     },
 };
 use parking_lot::Mutex;
@@ -32,7 +35,7 @@ impl Extension for Trust {
 #[derive(Default)]
 struct Gate {
     /// The user has been asked or told.
-    is_settled: AtomicBool,
+    is_settled: Arc<AtomicBool>,
     /// What was on record as the settings were read. A flag may have overruled it.
     was_granted: bool,
     /// Why the user's decision is not in force in this run.
@@ -47,7 +50,8 @@ impl Hooks for Gate {
     }
 
     fn methods(&self) -> Vec<Handler> {
-        vec![Handler::new(change)]
+        let is_settled = Arc::clone(&self.is_settled);
+        vec![Handler::new(change), Handler::new(|wanted, host| seek(wanted, is_settled, host))]
     }
 
     async fn checks(&self, host: &HostRef) -> Vec<Finding> {
@@ -91,7 +95,7 @@ impl Gate {
             return Ok(());
         };
         let advice = match (trust::decision(&workspace.dirs, &workspace.sources.root), host.attendance()) {
-            (None, Attendance::Attended) => return ask(host).await,
+            (None, Attendance::Attended) => return ask(None, host).await,
             (_, Attendance::Attended) => "`/trust grant` changes that.",
             (_, Attendance::Unattended) => "Run `hilt trust`, or pass --trust for one run.",
         };
@@ -116,7 +120,7 @@ async fn command(arguments: String, host: HostRef) -> Result<Response, CommandEr
 
 async fn change(wanted: ChangeTrust, host: HostRef) -> Result<TrustReport, Error> {
     match wanted {
-        ChangeTrust::Ask if !host.workspace().sources.is_trusted => ask(&host).await?,
+        ChangeTrust::Ask if !host.workspace().sources.is_trusted => ask(None, &host).await?,
         ChangeTrust::Ask | ChangeTrust::Report => {}
         ChangeTrust::Grant => decide(Decision::Trusted, &host).await?,
         ChangeTrust::Revoke => decide(Decision::Untrusted, &host).await?,
@@ -124,9 +128,19 @@ async fn change(wanted: ChangeTrust, host: HostRef) -> Result<TrustReport, Error
     Ok(report(&host.workspace()))
 }
 
-async fn ask(host: &HostRef) -> Result<(), Error> {
+async fn seek(wanted: SeekTrust, is_settled: Arc<AtomicBool>, host: HostRef) -> Result<TrustReport, Error> {
+    let workspace = host.workspace();
+    let is_open = !workspace.sources.is_trusted && trust::decision(&workspace.dirs, &workspace.sources.root).is_none();
+    if is_open && host.attendance() == Attendance::Attended && !is_settled.swap(true, Relaxed) {
+        ask(Some(&wanted.reason), &host).await?;
+    }
+    Ok(report(&host.workspace()))
+}
+
+async fn ask(reason: Option<&str>, host: &HostRef) -> Result<(), Error> {
     let TrustReport { folder, files, .. } = report(&host.workspace());
-    let reason = if files.is_empty() { "Settings in a project count only if it is trusted. " } else { "" };
+    let reason = reason.or(files.is_empty().then_some("Settings in a project count only if it is trusted."));
+    let reason = reason.map(|reason| format!("{reason} ")).unwrap_or_default();
     let prompt = PromptBody::Choice {
         question: format!("{reason}Do you trust the files in {}? {WARNING}", folder.display()),
         view: Some(View::Table { caption: String::new(), rows: files.into_iter().map(|file| vec![file]).collect() }),

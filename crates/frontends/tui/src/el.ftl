@@ -100,6 +100,7 @@ took-over = Το άλλο hilt αποχώρησε. Η συνεδρία συνε�
 panel-tasks = Εργασίες
 panel-files = Αλλαγμένα αρχεία
 panel-jobs = Εργασίες παρασκηνίου
+panel-lsp = Διακομιστές γλωσσών
 panel-usage = Χρησιμοποιήστε /panel on, off ή auto.
 
 ## Remarks

@@ -103,6 +103,7 @@ took-over = The other hilt has left. The session goes on here, in { $mode } mode
 panel-tasks = Tasks
 panel-files = Changed files
 panel-jobs = Background jobs
+panel-lsp = Language servers
 panel-usage = Use /panel on, off or auto.
 
 ## Remarks

@@ -13,6 +13,7 @@ mod guests;
 #[cfg(target_os = "linux")]
 mod keychain;
 mod kills;
+mod language_servers;
 mod limits;
 mod local;
 mod program;

@@ -22,6 +22,18 @@ impl Method for ChangeTrust {
     type Output = TrustReport;
 }
 
+/// A feature has met work that needs trust. The user is asked, unless they have decided or were asked in this session.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SeekTrust {
+    /// A sentence that leads up to the question.
+    pub reason: String,
+}
+
+impl Method for SeekTrust {
+    const NAME: &'static str = "trust/seek";
+    type Output = TrustReport;
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TrustReport {
     pub folder: PathBuf,

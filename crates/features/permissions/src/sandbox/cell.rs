@@ -109,6 +109,24 @@ impl Cell {
         }
     }
 
+    /// As for a command in plan mode that names no file.
+    pub(super) fn read_only(confiner: Confiner, sandbox: Sandbox, rules: Rules, places: Arc<Places>) -> Self {
+        Self {
+            confiner,
+            sandbox,
+            need: Need::Plan,
+            tool: "read".to_owned(),
+            rules,
+            places,
+            is_attended: false,
+            revealed: Vec::new(),
+            released: Vec::new(),
+            concealed: Vec::new(),
+            withheld: Vec::new(),
+            runs_git: false,
+        }
+    }
+
     /// Blocking. What the survey finds now.
     pub(super) fn protected_in_project(&self) -> Vec<AbsPath> {
         let mut survey = self.confiner.lasting.survey.lock();
@@ -164,7 +182,7 @@ impl Cell {
         [&workspace.sources.root, &workspace.folder].into_iter().chain(&self.rules.additional_folders)
     }
 
-    fn policy(&self) -> io::Result<Policy> {
+    pub(super) fn policy(&self) -> io::Result<Policy> {
         let (bare, sieve, mut survey) = (self.bare_policy()?, self.sieve(), self.confiner.lasting.survey.lock());
         let suspects = survey.refresh(self.tops(), &sieve);
         let in_full = |path: AbsPath| if path.ends_with(".git") { in_git_folder(&path) } else { vec![path] };

@@ -103,7 +103,7 @@ impl Confiner {
         self.lasting.consent.get_or_init(|| is_accepted);
     }
 
-    async fn probed(&self, host: &HostRef) -> Result<Sandbox, String> {
+    pub(super) async fn probed(&self, host: &HostRef) -> Result<Sandbox, String> {
         if let Some(known) = self.probe.get() {
             return known.clone();
         }

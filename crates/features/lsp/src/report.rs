@@ -1,0 +1,77 @@
+//! What the model is told about a changed file.
+
+use hilt_ext::Workspace;
+use hilt_sys::AbsPath;
+
+use crate::{
+    problem::Problem,
+    source::{Text, one_line},
+};
+
+const MAX_SHOWN_PER_FILE: usize = 20;
+const MAX_BYTES: usize = 4000;
+
+pub(crate) struct Report {
+    pub(crate) path: AbsPath,
+    pub(crate) text: Text,
+    pub(crate) new: Vec<Problem>,
+    /// The server never said what the file's errors were before.
+    pub(crate) may_be_old: bool,
+    /// If some old errors are gone: how many are not.
+    pub(crate) left_after_clearing: Option<usize>,
+    pub(crate) is_pending: bool,
+}
+
+impl Report {
+    pub(crate) fn new(path: AbsPath, text: Text) -> Self {
+        Self { path, text, new: Vec::new(), may_be_old: false, left_after_clearing: None, is_pending: false }
+    }
+
+    pub(crate) fn lines(&self, server: &str, workspace: &Workspace) -> Vec<String> {
+        let (file, mut lines) = (show(&self.path, workspace), Vec::new());
+        if !self.new.is_empty() {
+            lines.push(match self.may_be_old {
+                true => format!("{server} finds errors in {file}, which may be older than your change:"),
+                false => format!("{server} finds new errors in {file}:"),
+            });
+        }
+        lines.extend(self.new.iter().take(MAX_SHOWN_PER_FILE).map(|Problem { position, message }| {
+            format!("  {}:{} {message}", position.line + 1, position.column_in(&self.text))
+        }));
+        if self.new.len() > MAX_SHOWN_PER_FILE {
+            lines.push(format!("  and {} more", self.new.len() - MAX_SHOWN_PER_FILE));
+        }
+        lines.extend(self.left_after_clearing.map(|left| match left {
+            0 => format!("{server} no longer reports the earlier errors in {file}."),
+            left => format!("{server} no longer reports some earlier errors in {file}; {left} left."),
+        }));
+        if self.is_pending {
+            lines.push(format!("{server}'s check of {file} is pending. You will be told if it finds new errors."));
+        }
+        lines
+    }
+}
+
+/// A real path, relative to the working folder even if that is reached through a link.
+pub(crate) fn show(path: &AbsPath, workspace: &Workspace) -> String {
+    let inside = path.strip_prefix(workspace.folder.real()).ok();
+    one_line(&inside.map_or_else(|| path.to_string(), |inside| workspace.show(&workspace.folder.join(inside))), 1000)
+}
+
+/// Whole lines within the limit for errors, or a quarter of `budget` if that is less.
+pub(crate) fn join(lines: &[String], budget: usize) -> Option<String> {
+    let (text, left_out) = fit(lines, MAX_BYTES.min(budget / 4));
+    let remark = if left_out > 0 { format!("\n[{left_out} more lines are left out.]") } else { String::new() };
+    (!lines.is_empty()).then(|| text + &remark)
+}
+
+/// As many whole lines as fit, and how many do not.
+pub(crate) fn fit(lines: &[String], max_bytes: usize) -> (String, usize) {
+    let mut bytes = 0;
+    let fits = |line: &&String| {
+        bytes += line.len() + 1;
+        bytes <= max_bytes
+    };
+    let count = lines.iter().take_while(fits).count();
+    (lines[..count].join("\n"), lines.len() - count)
+}

@@ -1,0 +1,57 @@
+//! The sandbox for a server that hilt starts unasked, such as a language server, which runs the project's build scripts.
+//!
+//! A server lives as long as the session, and a warden that stood by for so long would undo the user's own changes.
+//! So the project is read-only to it, which leaves nothing to guard.
+
+use std::{io, sync::Arc};
+
+use async_trait::async_trait;
+use hilt_ext::{Custody, HostRef, Repair, protocol::Mode};
+use hilt_sandbox::{Network, Policy, Sandbox};
+use tokio::process::Command;
+
+use super::cell::Cell;
+use crate::judge::Judge;
+
+pub(crate) async fn decide(judge: &Arc<Judge>, host: &HostRef) -> Custody {
+    let (mode, is_always_on) = (host.mode(), judge.confiner.is_always_on());
+    if mode == Mode::Yolo && !is_always_on && !host.workspace().env.is_offline() {
+        return Custody::Free;
+    }
+    match judge.confiner.probed(host).await {
+        Ok(sandbox) => Custody::Confined(Arc::new(ReadOnly { judge: judge.clone(), sandbox, host: host.clone() })),
+        Err(why) if is_always_on => Custody::Refused(format!("The settings want a sandbox, and none works. {why}")),
+        Err(why) if matches!(mode, Mode::Accept | Mode::Auto) => Custody::Refused(format!(
+            "In {mode} mode it could run code that the model has written unasked, and no sandbox works. {why}"
+        )),
+        Err(_) => Custody::Free,
+    }
+}
+
+#[derive(Clone)]
+struct ReadOnly {
+    judge: Arc<Judge>,
+    sandbox: Sandbox,
+    host: HostRef,
+}
+
+#[async_trait]
+impl hilt_ext::Sandbox for ReadOnly {
+    async fn confine(&self, mut command: Command) -> io::Result<(Command, Repair)> {
+        let Self { judge, sandbox, host } = self.clone();
+        let rules = judge.rules(&host.terms(), &host).map_err(io::Error::other)?;
+        let (command, _guard) = tokio::task::spawn_blocking(move || {
+            let cell = Cell::read_only(judge.confiner.clone(), sandbox.clone(), rules, judge.places(&host));
+            let policy = Policy { writable: Vec::new(), network: Network::Blocked, ..cell.policy()? };
+            // Cargo can check nothing without writing, which by default it does in the project.
+            command.env("CARGO_TARGET_DIR", policy.cache.join("cargo-target").as_os_str());
+            sandbox.confine(&policy, command)
+        })
+        .await??;
+        Ok((command, Arc::new(|_| Vec::new())))
+    }
+
+    fn limits(&self) -> String {
+        "It ran in a sandbox: the project is read-only, there is no network, and secrets are hidden.".to_owned()
+    }
+}
