@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// The member that makes an instance callable, in every language.
-const CALL: &str = "__call__";
+pub(crate) const CALL: &str = "__call__";
 
 #[derive(Clone, Copy)]
 struct Arguments<'a> {

@@ -1,9 +1,13 @@
 //! What differs between languages once their syntax has been reduced to facts: above all, how they find their modules.
 
+mod go;
 mod javascript;
 mod python;
+mod rust;
 
 use std::sync::{Arc, OnceLock};
+
+use hilt_syntax::facts::Usage;
 
 use crate::{
     Unit,
@@ -11,12 +15,10 @@ use crate::{
     value::Value,
 };
 
-pub(crate) const DIALECTS: &[&Dialect] = &[&javascript::DIALECT, &python::DIALECT];
+pub(crate) const DIALECTS: &[&Dialect] = &[&go::DIALECT, &javascript::DIALECT, &python::DIALECT, &rust::DIALECT];
 
 /// What a manifest says that bears on imports. The dialect chooses the keys.
 pub(crate) type Settings = Vec<(String, String)>;
-
-type Find = for<'a> fn(&mut Resolver<'a>, Scope<'a>, &'a str) -> Option<Value<'a>>;
 
 pub(crate) struct Dialect {
     /// Languages of one family can use each other's definitions.
@@ -47,9 +49,9 @@ pub(crate) struct Dialect {
     pub(crate) sees_outer_packages: bool,
 
     /// What an import's path names, if it is in the project.
-    pub(crate) module: Find,
+    pub(crate) module: for<'a> fn(&mut Resolver<'a>, Scope<'a>, &'a str) -> Option<Value<'a>>,
     /// What a name means that no scope has, before the prelude is asked.
-    pub(crate) global: Find,
+    pub(crate) global: for<'a> fn(&mut Resolver<'a>, Scope<'a>, &'a str, Usage) -> Option<Value<'a>>,
     /// A member of a module or a package that is not among its symbols.
     pub(crate) submodule: for<'a> fn(&mut Resolver<'a>, &Value<'a>, &'a str) -> Option<Value<'a>>,
     /// The names under which `module` looks for the file, as `Label::Module`.
@@ -78,7 +80,7 @@ impl Dialect {
         subscripts_members: false,
         sees_outer_packages: false,
         module: |_, _, _| None,
-        global: |_, _, _| None,
+        global: |_, _, _, _| None,
         submodule: |_, _, _| None,
         module_names: |_| Vec::new(),
         package: |_| None,

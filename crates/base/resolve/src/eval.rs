@@ -83,7 +83,10 @@ impl<'a> Resolver<'a> {
         let (file, it) = (symbol.file, symbol.get());
         let Some(body) = symbol.body() else {
             return match it.binding {
-                Binding::TypeParameter => Value::Parameter(symbol).type_of(),
+                // A `where` clause names it again.
+                Binding::TypeParameter => {
+                    Value::Parameter(file.at(file.facts().named(it.scope, symbol.name())[0])).type_of()
+                }
                 _ => self.declared(file, it.ty).or_else(|| self.eval(file.at(it.value.unwrap_or_default()))),
             };
         };

@@ -5,6 +5,7 @@ use smallvec::smallvec;
 
 use crate::{
     Confidence,
+    calls::CALL,
     eval::SUBSCRIPT,
     keys::Label,
     names::{Meaning, Meanings, View, prefer},
@@ -142,6 +143,7 @@ impl<'a> Resolver<'a> {
     pub(crate) fn concrete_member(&mut self, instance: &Value<'a>, wanted: Wanted<'a>) -> Meanings<'a> {
         let (scope, bindings) = match instance {
             Value::Instance(scope, bindings) => (*scope, bindings),
+            Value::Function(..) if wanted.name == CALL => return smallvec![Meaning::Value(instance.clone())],
             Value::External => return smallvec![Meaning::Value(Value::External)],
             _ => return Meanings::new(),
         };
@@ -187,7 +189,7 @@ impl<'a> Resolver<'a> {
         member: &str,
     ) -> Vec<(Scope<'a>, Bindings<'a>)> {
         let mut files = self.labelled(Label::Extends { family: from.dialect.family, owner, member });
-        if matches!(instance, Value::Instance(scope, _) if scope.file.id.is_none()) {
+        if owner == "*" || matches!(instance, Value::Instance(scope, _) if scope.file.id.is_none()) {
             files.push(self.prelude(from.dialect).file);
         }
         let mut found = Vec::new();

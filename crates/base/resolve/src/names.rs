@@ -83,7 +83,7 @@ impl<'a> Resolver<'a> {
                 view = View::Enclosed(site.byte);
             }
         }
-        if let Some(value) = (file.dialect.global)(self, file.at(site.scope), name) {
+        if let Some(value) = (file.dialect.global)(self, file.at(site.scope), name, usage) {
             return smallvec![Meaning::Value(value)];
         }
         let prelude = self.prelude(file.dialect);
@@ -227,7 +227,13 @@ impl<'a> Resolver<'a> {
     fn follow(&mut self, symbol: Symbol<'a>, usage: Usage) -> Meanings<'a> {
         match (symbol.get().binding, symbol.get().value) {
             (Binding::Import | Binding::Export, Some(value)) => {
+                // The first `walk` of `use walk::walk` is not the import itself.
+                if self.following.contains(&symbol) {
+                    return Meanings::new();
+                }
+                self.following.push(symbol);
                 let found = self.meanings(symbol.file.at(value), usage);
+                self.following.pop();
                 // An import that leads nowhere still hides what else has the name.
                 if found.is_empty() && symbol.get().binding == Binding::Import {
                     smallvec![Meaning::Value(Value::Unknown)]

@@ -34,6 +34,8 @@ pub(crate) struct Resolver<'a> {
     pub(crate) values: FxHashMap<Expr<'a>, Value<'a>>,
     pub(crate) scope_members: FxHashMap<(Scope<'a>, &'a str, Usage), Meanings<'a>>,
     pub(crate) searching: Vec<(Scope<'a>, &'a str)>,
+    /// The imports that are being followed.
+    pub(crate) following: Vec<Symbol<'a>>,
     pub(crate) modules: FxHashMap<(Scope<'a>, &'a str), Value<'a>>,
     depth: u32,
     steps: u32,
@@ -74,6 +76,7 @@ impl<'a> Resolver<'a> {
             values: FxHashMap::default(),
             scope_members: FxHashMap::default(),
             searching: Vec::new(),
+            following: Vec::new(),
             modules: FxHashMap::default(),
             depth: 0,
             steps: 0,

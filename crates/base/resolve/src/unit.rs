@@ -94,6 +94,10 @@ impl Unit {
         answers
     }
 
+    pub(crate) fn setting(&self, key: &str) -> impl Iterator<Item = &str> {
+        self.settings.iter().filter(move |(ours, _)| ours == key).map(|(_, value)| value.as_str())
+    }
+
     pub(crate) fn dialect(&self) -> &'static Dialect {
         Dialect::of_manifest(file_name(&self.path)).unwrap_or_else(|| Dialect::of_language(&self.language))
     }

@@ -5,6 +5,7 @@
 mod bindings;
 mod declarations;
 mod definitions;
+mod disguises;
 mod expressions;
 mod roles;
 mod scopes;
@@ -17,7 +18,7 @@ use rustc_hash::FxHashMap;
 use crate::{
     Source,
     facts::{Expr, ExprId, Facts, List, Name, ScopeId, Site, SymbolId, Usage},
-    query::{NodeId, Tree, vocabulary::Expression},
+    query::{NodeId, Tree},
     source::TemplateName,
 };
 use roles::Roles;
@@ -28,15 +29,20 @@ const MAX_DEPTH: u32 = 64;
 impl Source<'_> {
     /// Whatever can be made out, also of broken code.
     pub fn facts(&self) -> Facts {
-        self.extract(Quotes::Kept).unwrap_or_else(Facts::empty)
+        let text = disguises::without_macros(self.language, self.text);
+        self.with_text(&text).extract(Quotes::Kept).unwrap_or_else(Facts::empty)
+    }
+
+    fn with_text<'t>(&self, text: &'t str) -> Source<'t> {
+        Source { language: self.language, text, parts: self.parts.clone() }
     }
 
     fn extract(&self, quotes: Quotes) -> Option<Facts> {
         let query = self.language.query()?;
         let tree = Tree::new(&self.parse()?, self.text, query);
         let roles = Roles::new(query, &tree);
-        if let Some(text) = (quotes == Quotes::Kept).then(|| unquoted(&tree, &roles)).flatten() {
-            return Source { language: self.language, text: &text, parts: self.parts.clone() }.extract(Quotes::Removed);
+        if let Some(text) = (quotes == Quotes::Kept).then(|| disguises::unquoted(&tree, &roles)).flatten() {
+            return self.with_text(&text).extract(Quotes::Removed);
         }
         let template_names = self.template_names();
         let mut extractor = Extractor::new(&tree, &roles);
@@ -58,23 +64,6 @@ impl Source<'_> {
 enum Quotes {
     Kept,
     Removed,
-}
-
-/// The text with spaces for the quotes around types, if it has any.
-fn unquoted(tree: &Tree<'_>, roles: &Roles<'_>) -> Option<String> {
-    let is_type = |inner: &str| {
-        inner.starts_with(|first: char| first.is_alphabetic() || first == '_')
-            && inner.chars().all(|one| one.is_alphanumeric() || "_.,|[] ".contains(one))
-    };
-    let mut text = None;
-    for node in tree.ids().filter(|&node| roles.expression(node).is_some_and(|it| it.role == Expression::Quoted)) {
-        let Range { start, end } = tree.bytes(node);
-        if is_type(tree.slice(start + 1..end.saturating_sub(1))) {
-            let bytes = text.get_or_insert_with(|| tree.text.as_bytes().to_vec());
-            (bytes[start as usize], bytes[end as usize - 1]) = (b' ', b' ');
-        }
-    }
-    String::from_utf8(text?).ok()
 }
 
 impl Facts {

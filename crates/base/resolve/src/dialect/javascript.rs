@@ -20,7 +20,7 @@ const MAX_EXTENDED_CONFIGS: usize = 8;
 pub(super) const DIALECT: Dialect = Dialect {
     family: FAMILY,
     languages: &["javascript", "typescript", "tsx"],
-    prelude: ("prelude.d.ts", include_str!("../../preludes/prelude.d.ts")),
+    prelude: ("prelude.d.ts", include_str!("../../preludes/typescript.txt")),
     sequence: "Array",
     constructor: Some("constructor"),
     hides_private: true,
@@ -37,7 +37,7 @@ pub(super) const DIALECT: Dialect = Dialect {
 
 fn module_names(unit: &Unit) -> Vec<String> {
     if unit.language().is_empty() {
-        return values(unit, "name").map(|name| format!("package:{name}")).collect();
+        return unit.setting("name").map(|name| format!("package:{name}")).collect();
     }
     let stem = stem(&unit.path);
     [stem].into_iter().chain((file_name(stem) == "index").then(|| folder(stem))).map(str::to_owned).collect()
@@ -76,7 +76,7 @@ fn aliased<'a>(resolver: &mut Resolver<'a>, importer: &str, name: &str) -> Optio
             if let Some(file) = mapped(config, "alias:", name).iter().find_map(|path| at_path(resolver, path)) {
                 return Some(file);
             }
-            configs.extend(values(config, "extends").filter_map(|path| resolver.file(path)));
+            configs.extend(config.setting("extends").filter_map(|path| resolver.file(path)));
         }
     }
     None
@@ -112,10 +112,6 @@ fn mapped(manifest: &Unit, prefix: &str, name: &str) -> Vec<String> {
     }
     found.sort_by_key(|(unmatched, _)| *unmatched);
     found.into_iter().map(|(_, path)| path).collect()
-}
-
-fn values<'u>(unit: &'u Unit, key: &str) -> impl Iterator<Item = &'u str> {
-    unit.settings.iter().filter(move |(ours, _)| ours == key).map(|(_, value)| value.as_str())
 }
 
 /// Paths become relative to the project's root.

@@ -15,7 +15,7 @@ const IN_PRELUDE: &[&str] =
 pub(super) const DIALECT: Dialect = Dialect {
     family: FAMILY,
     languages: &["python"],
-    prelude: ("prelude.pyi", include_str!("../../preludes/prelude.pyi")),
+    prelude: ("prelude.pyi", include_str!("../../preludes/python.txt")),
     sequence: "list",
     constructor: Some("__init__"),
     is_sequential: true,

@@ -145,14 +145,13 @@ impl<'a> Extractor<'a> {
             None => self.path(key, root, context.usage()),
         };
         let given = Given { ty: None, value: Some(value) };
-        // A node that is its own pattern binds its text, as a default import does.
-        let mut patterns = target.all(Part::Pattern).filter(|pattern| pattern.node != target.node).peekable();
-        if patterns.peek().is_none() {
+        let patterns = || target.all(Part::Pattern);
+        if patterns().next().is_none() || patterns().any(|pattern| pattern.node == target.node) {
             let last = self.roles.expression(key).map_or(key, |path| path.name());
             let text = self.take_text(last);
             self.bind_name(text, last, given, context);
         }
-        patterns.for_each(|pattern| self.bind(pattern.node, given, context));
+        patterns().filter(|it| it.node != target.node).for_each(|pattern| self.bind(pattern.node, given, context));
     }
 
     fn bind_parts(&mut self, target: Match<'a, Target>, mut given: Given, context: &Context<'a>) {

@@ -63,7 +63,7 @@ impl<'a> Extractor<'a> {
             Expression::ThisType => Expr::TypeOf(self.push(Expr::This(scope))),
             Expression::Super => Expr::Super(scope),
             Expression::Nothing => Expr::Nothing,
-            Expression::Quoted | Expression::Unknown => Expr::Unknown,
+            Expression::Quoted | Expression::Unknown | Expression::None => Expr::Unknown,
         };
         if matches!(it.role, Expression::This | Expression::ThisType | Expression::Super | Expression::Unknown) {
             self.take_text(it.node);

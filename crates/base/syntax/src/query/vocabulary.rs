@@ -105,8 +105,10 @@ pub(crate) enum Expression {
     Nothing,
     /// A type in a string. The file is read again without those quotes.
     Quoted,
-    /// Keeps a later rule off the node.
+    /// No name in it is looked up.
     Unknown,
+    /// Keeps a later rule off the node.
+    None,
 }
 
 /// What a `@pattern` does with the value that it is given.
@@ -115,7 +117,7 @@ pub(crate) enum Expression {
 pub(crate) enum Target {
     /// Binds the node's text, or its `@name`.
     Name,
-    /// Takes the member or the path `@key`, by default the node itself, and gives it to the `@pattern`s or to its own name.
+    /// Takes the member or the path `@key`, by default the node itself, and gives it to the `@pattern`s or, if there are none or the node is one of them, to its last name.
     Member,
     /// Gives each `@pattern` the item at its position. A `@type` is the variant that it matches. Where
     /// items can be left out, each comma is a `@key`.
