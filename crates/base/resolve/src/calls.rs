@@ -96,7 +96,15 @@ impl<'a> Resolver<'a> {
         match callee.get() {
             facts::Expr::Name(_) | facts::Expr::Member(..) => {
                 let callees = self.callees(call, callee);
-                Value::either(callees.iter().map(|callee| self.value(callee)))
+                Value::either(callees.iter().map(|callee| match callee {
+                    // In Python and TypeScript it is the getter's value that is called.
+                    Meaning::Symbol { symbol, bindings, .. }
+                        if call.file.dialect.has_implicit_this && symbol.get().marks.contains(Marks::GETTER) =>
+                    {
+                        symbol.body().map_or(Value::Unknown, |body| Value::Function(body, bindings.clone()))
+                    }
+                    _ => self.value(callee),
+                }))
             }
             _ => self.eval(callee),
         }
@@ -135,8 +143,7 @@ impl<'a> Resolver<'a> {
     fn constructor(&mut self, class: Scope<'a>, bindings: &Bindings<'a>) -> Signature<'a> {
         let is_variant = class.symbol().is_some_and(|it| it.get().binding == Binding::Defined(Kind::Variant));
         let made = class.parent().filter(|_| is_variant).unwrap_or(class);
-        let open: Bindings<'a> =
-            self.type_parameters(made).into_iter().map(|it| (Some(it), Value::Parameter(it))).collect();
+        let open = self.open_bindings(made);
         let names = [class.file.dialect.constructor.or(class.name())].into_iter().flatten();
         let constructors: Vec<_> =
             names.flat_map(|name| self.named(class, name)).map(|&id| class.file.at(id)).collect();
@@ -171,7 +178,7 @@ impl<'a> Resolver<'a> {
         known.and(&solved.into_iter().map(|(parameter, value)| (Some(parameter), value)).collect())
     }
 
-    fn parameter(&mut self, function: Scope<'a>, position: usize) -> Value<'a> {
+    pub(crate) fn parameter(&mut self, function: Scope<'a>, position: usize) -> Value<'a> {
         self.declared(function.file, function.get().parameters.get(position).copied().flatten())
     }
 
@@ -205,6 +212,10 @@ impl<'a> Resolver<'a> {
             (Value::Tuple(wanted), Value::Tuple(given)) => {
                 wanted.iter().zip(given.iter()).for_each(|(wanted, given)| resolver.unify(file, wanted, given, solved));
             }
+            (Value::Instance(..), Value::Function(..)) => {
+                let wanted = resolver.as_function(file, wanted);
+                resolver.unify(file, &wanted, given, solved);
+            }
             (Value::Instance(scope, wanted), _) => {
                 let given = resolver.upcast(file, given, *scope).unwrap_or_default();
                 for (key, wanted) in wanted.iter() {
@@ -233,14 +244,17 @@ impl<'a> Resolver<'a> {
         })
     }
 
-    /// What a parameter without a declared type is given.
-    pub(crate) fn passed(&mut self, function: Scope<'a>, position: usize) -> Value<'a> {
-        let file = function.file;
-        let expected = function.get().expected.map_or(Value::Unknown, |expected| self.eval(file.at(expected)));
-        expected.map(|expected| match self.signature(file, expected) {
-            Some(signature) => self.parameter(signature.scope, position).with(&signature.bindings),
-            None => Value::Unknown,
-        })
+    /// The function that stands for a type of functions, or for an interface with one method to implement.
+    pub(crate) fn as_function(&mut self, file: File<'a>, value: &Value<'a>) -> Value<'a> {
+        if let Some(Signature { scope, bindings, .. }) = self.signature(file, value) {
+            return Value::Function(scope, bindings);
+        }
+        let Value::Instance(scope, bindings) = value else { return Value::Unknown };
+        let members = scope.file.facts().symbols_in(scope.id).iter().map(|&id| scope.file.at(id));
+        match members.filter(|it| it.get().marks.contains(Marks::ABSTRACT)).collect::<Vec<_>>()[..] {
+            [only] if file.dialect.has_overloads => self.symbol_value(only).with(bindings),
+            _ => Value::Unknown,
+        }
     }
 }
 

@@ -1,21 +1,38 @@
 //! What differs between languages once their syntax has been reduced to facts: above all, how they find their modules.
 
+mod c;
 mod go;
 mod javascript;
+mod packaged;
 mod python;
 mod rust;
 
 use std::sync::{Arc, OnceLock};
 
-use hilt_syntax::facts::Usage;
+use hilt_syntax::facts::{Kind, Usage};
 
 use crate::{
     Unit,
+    names::Meanings,
     resolver::{Resolver, Scope},
     value::Value,
 };
 
-pub(crate) const DIALECTS: &[&Dialect] = &[&go::DIALECT, &javascript::DIALECT, &python::DIALECT, &rust::DIALECT];
+pub(crate) const DIALECTS: &[&Dialect] = &[
+    &c::C,
+    &c::CPP,
+    &go::DIALECT,
+    &javascript::DIALECT,
+    &packaged::CLOJURE,
+    &packaged::CSHARP,
+    &packaged::JAVA,
+    &packaged::KOTLIN,
+    &packaged::PHP,
+    &packaged::RUBY,
+    &packaged::SCALA,
+    &python::DIALECT,
+    &rust::DIALECT,
+];
 
 /// What a manifest says that bears on imports. The dialect chooses the keys.
 pub(crate) type Settings = Vec<(String, String)>;
@@ -37,12 +54,16 @@ pub(crate) struct Dialect {
     pub(crate) has_implicit_this: bool,
     /// Functions of one name are told apart by their parameters.
     pub(crate) has_overloads: bool,
-    /// A call never means a variable.
-    pub(crate) separates_calls: bool,
+    /// What a call never means, even if it has the name.
+    pub(crate) never_called: &'static [Kind],
+    /// To name a method is to call it.
+    pub(crate) calls_without_parentheses: bool,
     /// Definitions and imports are statements that run in order, like assignments.
     pub(crate) is_sequential: bool,
     /// An importer does not see a module's private names.
     pub(crate) hides_private: bool,
+    /// A project can give methods to the types of its libraries.
+    pub(crate) extends_outside_types: bool,
     /// `a.b` is `a["b"]`.
     pub(crate) subscripts_members: bool,
     /// Code in `a.b` sees what is in `a`.
@@ -51,7 +72,7 @@ pub(crate) struct Dialect {
     /// What an import's path names, if it is in the project.
     pub(crate) module: for<'a> fn(&mut Resolver<'a>, Scope<'a>, &'a str) -> Option<Value<'a>>,
     /// What a name means that no scope has, before the prelude is asked.
-    pub(crate) global: for<'a> fn(&mut Resolver<'a>, Scope<'a>, &'a str, Usage) -> Option<Value<'a>>,
+    pub(crate) global: for<'a> fn(&mut Resolver<'a>, Scope<'a>, &'a str, Usage) -> Meanings<'a>,
     /// A member of a module or a package that is not among its symbols.
     pub(crate) submodule: for<'a> fn(&mut Resolver<'a>, &Value<'a>, &'a str) -> Option<Value<'a>>,
     /// The names under which `module` looks for the file, as `Label::Module`.
@@ -74,13 +95,15 @@ impl Dialect {
         forwards_through: None,
         has_implicit_this: false,
         has_overloads: false,
-        separates_calls: false,
+        never_called: &[],
+        calls_without_parentheses: false,
         is_sequential: false,
         hides_private: false,
+        extends_outside_types: false,
         subscripts_members: false,
         sees_outer_packages: false,
         module: |_, _, _| None,
-        global: |_, _, _, _| None,
+        global: |_, _, _, _| Meanings::new(),
         submodule: |_, _, _| None,
         module_names: |_| Vec::new(),
         package: |_| None,

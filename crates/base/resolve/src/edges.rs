@@ -68,7 +68,8 @@ impl<'a> Resolver<'a> {
             if site.line > 0 {
                 self.start_name();
                 let targets = self.targets(expr, site, calls.get(&expr.id).map(|&call| file.at(call)));
-                let (line, relation) = (site.line, relation(site.usage));
+                let (line, relation) =
+                    (site.line, if self.is_bare_call(expr, site) { Relation::Call } else { relation(site.usage) });
                 edges.extend(targets.into_iter().map(|target| Edge {
                     from: enclosing.at(site.byte),
                     line,
@@ -90,6 +91,13 @@ impl<'a> Resolver<'a> {
             }
         }
         without_repeats(edges)
+    }
+
+    fn is_bare_call(&mut self, expr: Expr<'a>, site: Site) -> bool {
+        let is_getter = |it: &Meaning<'a>| it.symbol().is_some_and(|it| it.get().marks.contains(facts::Marks::GETTER));
+        expr.file.dialect.calls_without_parentheses
+            && site.usage == Usage::Value
+            && self.meanings(expr, site.usage).iter().any(is_getter)
     }
 
     fn targets(&mut self, expr: Expr<'a>, site: Site, call: Option<Expr<'a>>) -> Vec<Target> {
@@ -116,7 +124,7 @@ impl<'a> Resolver<'a> {
         let (file, scope) = (method.file, method.scope());
         let count = method.body().map_or(0, |body| body.get().parameters.len());
         let wanted = Wanted { from: file, name: method.name(), usage: Usage::Callee(count as u8) };
-        let mut bases: Vec<_> = scope.get().values.iter().map(|&base| self.declared(file, Some(base))).collect();
+        let mut bases: Vec<_> = scope.get().values.iter().map(|&base| self.base(file.at(base))).collect();
         bases.extend(scope.get().expected.map(|expected| self.eval(file.at(expected))));
         let found: Meanings<'a> = bases.chunks(1).flat_map(|base| self.inherited(base, wanted)).collect();
         let targets: Vec<_> = found.iter().filter_map(target).collect();

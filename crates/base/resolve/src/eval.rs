@@ -202,17 +202,24 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// A variant takes the type arguments of its enum.
+    /// A variant or a subtype takes its type arguments from the value.
     fn matched(&mut self, value: Expr<'a>, ty: Expr<'a>) -> Value<'a> {
-        let whole = self.eval(value);
-        let bindings = match self.concrete(value.file, &whole).alternatives() {
-            [Value::Instance(_, bindings), ..] => bindings.clone(),
-            _ => Bindings::default(),
-        };
-        self.eval(ty).instance().map(|instance| match instance {
-            Value::Instance(scope, own) => Value::Instance(*scope, own.and(&bindings)),
-            other => other.clone(),
+        let (file, whole) = (value.file, self.eval(value));
+        let whole = self.concrete(file, &whole);
+        self.eval(ty).instance().map(|instance| {
+            let (Value::Instance(scope, own), [Value::Instance(general, known), ..]) = (instance, whole.alternatives())
+            else {
+                return instance.clone();
+            };
+            let open = Value::Instance(*scope, self.open_bindings(*scope));
+            let as_general = Value::Instance(*general, self.upcast(file, &open, *general).unwrap_or_default());
+            Value::Instance(*scope, own.and(&self.solve(file, &as_general, &whole)).and(known))
         })
+    }
+
+    /// Each type parameter stands for itself.
+    pub(crate) fn open_bindings(&mut self, generic: Scope<'a>) -> Bindings<'a> {
+        self.type_parameters(generic).into_iter().map(|it| (Some(it), Value::Parameter(it))).collect()
     }
 }
 

@@ -17,7 +17,7 @@ pub(crate) enum Label<'a> {
     Package { family: &'a str, name: &'a str },
     /// ...define this name in this package.
     InPackage { family: &'a str, package: &'a str, name: &'a str },
-    /// ...add this member to a type of this name. With no member: add bases to it.
+    /// ...add this member to a type of this name. With no member: add bases to it. With no owner: to any type.
     Extends { family: &'a str, owner: &'a str, member: &'a str },
 }
 

@@ -11,6 +11,7 @@ mod keys;
 mod members;
 mod memory;
 mod names;
+mod passed;
 mod resolver;
 mod select;
 mod unit;

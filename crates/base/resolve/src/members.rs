@@ -9,7 +9,7 @@ use crate::{
     eval::SUBSCRIPT,
     keys::Label,
     names::{Meaning, Meanings, View, prefer},
-    resolver::{File, Resolver, Scope},
+    resolver::{Expr, File, Resolver, Scope},
     select::takes,
     value::{Bindings, Value},
 };
@@ -33,6 +33,13 @@ impl<'a> Resolver<'a> {
         let Wanted { from, name, usage } = wanted;
         match value {
             Value::Unknown => Meanings::new(),
+            // The project may have added it to a type from outside.
+            Value::External
+                if from.dialect.extends_outside_types
+                    && self.exists(Label::Extends { family: from.dialect.family, owner: "", member: name }) =>
+            {
+                Meanings::new()
+            }
             Value::External => smallvec![Meaning::Value(Value::External)],
             Value::Module(_) | Value::Package(_) => self.module_member(value, wanted),
             _ if name.starts_with(|first: char| first.is_ascii_digit()) => {
@@ -143,6 +150,8 @@ impl<'a> Resolver<'a> {
     pub(crate) fn concrete_member(&mut self, instance: &Value<'a>, wanted: Wanted<'a>) -> Meanings<'a> {
         let (scope, bindings) = match instance {
             Value::Instance(scope, bindings) => (*scope, bindings),
+            // A Ruby module that is mixed in.
+            Value::Package(package) => return self.package_member(wanted.from, package, wanted.name, wanted.usage),
             Value::Function(..) if wanted.name == CALL => return smallvec![Meaning::Value(instance.clone())],
             Value::External => return smallvec![Meaning::Value(Value::External)],
             _ => return Meanings::new(),
@@ -233,13 +242,16 @@ impl<'a> Resolver<'a> {
         }
         let mut bases = Vec::new();
         for (source, bindings) in sources {
-            bases
-                .extend(source.get().values.iter().map(|&base| self.declared(source.file, Some(base)).with(&bindings)));
+            bases.extend(source.get().values.iter().map(|&base| self.base(source.file.at(base)).with(&bindings)));
         }
         if scope.symbol().is_some_and(|it| it.get().binding == Binding::Defined(Kind::Variant)) {
             bases.extend(scope.parent().map(|parent| Value::Instance(parent, bindings.clone())));
         }
         bases
+    }
+
+    pub(crate) fn base(&mut self, base: Expr<'a>) -> Value<'a> {
+        self.eval(base).map(|it| if let Value::Package(_) = it { it.clone() } else { it.instance() })
     }
 
     /// From the first base that has it, unless a later one overrides that.

@@ -83,8 +83,9 @@ impl<'a> Resolver<'a> {
                 view = View::Enclosed(site.byte);
             }
         }
-        if let Some(value) = (file.dialect.global)(self, file.at(site.scope), name, usage) {
-            return smallvec![Meaning::Value(value)];
+        let global = (file.dialect.global)(self, file.at(site.scope), name, usage);
+        if !global.is_empty() {
+            return global;
         }
         let prelude = self.prelude(file.dialect);
         let builtin = self.scope_member(prelude, name, usage);
@@ -106,7 +107,7 @@ impl<'a> Resolver<'a> {
         if file.dialect.has_implicit_this {
             let imported = self.wildcard_member(scope, name, site.usage, view);
             let mut members = self.member(file, &Value::This(scope), name, site.usage);
-            members.retain(|member| !member.is_external());
+            members.retain(|member| member.symbol().is_some());
             return if members.is_empty() { imported } else { members };
         }
         let sees_members = file.dialect.is_sequential && view == View::At(site.byte);
@@ -124,8 +125,10 @@ impl<'a> Resolver<'a> {
             let shared = self.package_member(scope.file, package, name, usage);
             found = if shared.is_empty() { found } else { shared };
         }
-        if found.is_empty() {
-            found = self.wildcard_member(scope, name, usage, view);
+        if found.len() != 1 && found.iter().all(|it| it.symbol().is_some_and(|it| it.file != scope.file)) {
+            // Of rivals in the package, an include may pick one.
+            let imported = self.wildcard_member(scope, name, usage, view);
+            found = if found.is_empty() || !is_promise(&imported) { imported } else { found };
         }
         if let Some(package) = package.filter(|_| scope.file.dialect.sees_outer_packages) {
             for end in [package.len()].into_iter().chain(package.rmatch_indices('.').map(|(at, _)| at)) {
@@ -162,7 +165,13 @@ impl<'a> Resolver<'a> {
         found
     }
 
-    fn wildcard_member(&mut self, scope: Scope<'a>, name: &'a str, usage: Usage, view: View) -> Meanings<'a> {
+    pub(crate) fn wildcard_member(
+        &mut self,
+        scope: Scope<'a>,
+        name: &'a str,
+        usage: Usage,
+        view: View,
+    ) -> Meanings<'a> {
         for &(wildcard, binding) in scope.get().wildcards.iter().rev() {
             if binding == Binding::Export && view != View::Outside {
                 continue;
@@ -173,7 +182,10 @@ impl<'a> Resolver<'a> {
                     Value::Package(package) => self.package_member(scope.file, package, name, usage),
                     other => self.member(scope.file, other, name, usage),
                 };
-                found.retain(|meaning| !meaning.is_external() && !meaning.is_unknown());
+                // `use Enum::*` brings the variants, and not the methods.
+                let is_added =
+                    |it: &Meaning<'a>| it.symbol().is_some_and(|it| it.scope().get().kind == ScopeKind::Extension);
+                found.retain(|meaning| !meaning.is_external() && !meaning.is_unknown() && !is_added(meaning));
                 if !found.is_empty() {
                     return found;
                 }

@@ -15,6 +15,7 @@ use crate::{
     dialect::Dialect,
     keys::{self, Label},
     names::Meanings,
+    passed::CallsByName,
     value::Value,
 };
 
@@ -37,6 +38,7 @@ pub(crate) struct Resolver<'a> {
     /// The imports that are being followed.
     pub(crate) following: Vec<Symbol<'a>>,
     pub(crate) modules: FxHashMap<(Scope<'a>, &'a str), Value<'a>>,
+    pub(crate) calls_by_name: Option<CallsByName<'a>>,
     depth: u32,
     steps: u32,
 }
@@ -78,6 +80,7 @@ impl<'a> Resolver<'a> {
             searching: Vec::new(),
             following: Vec::new(),
             modules: FxHashMap::default(),
+            calls_by_name: None,
             depth: 0,
             steps: 0,
         }
@@ -91,7 +94,7 @@ impl<'a> Resolver<'a> {
     /// What the language has built in.
     pub(crate) fn prelude(&mut self, dialect: &'static Dialect) -> Scope<'a> {
         let arena = self.arena;
-        self.preludes.entry(dialect.family).or_insert_with(|| File::new(arena, None, dialect.prelude_unit())).top()
+        self.preludes.entry(dialect.prelude.0).or_insert_with(|| File::new(arena, None, dialect.prelude_unit())).top()
     }
 
     /// In the order of their paths.
@@ -126,8 +129,12 @@ impl<'a> Resolver<'a> {
         scope.file.facts().named(scope.id, name)
     }
 
+    pub(crate) fn is_subject(&self, file: File<'a>) -> bool {
+        file.id == Some(self.subject)
+    }
+
     fn consult(&mut self, file: File<'a>, name: &str) {
-        if file.id.is_some_and(|id| id != self.subject) {
+        if file.id.is_some() && !self.is_subject(file) {
             self.consulted.insert(keys::name_in(file.path_key, name));
         }
     }

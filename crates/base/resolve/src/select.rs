@@ -1,6 +1,6 @@
 //! Chooses among the symbols of one scope that share a name: a type and a value, overloads, a variable's assignments.
 
-use hilt_syntax::facts::{Binding, Kind, Marks, Usage, Visibility};
+use hilt_syntax::facts::{Binding, Kind, Marks, ScopeKind, Usage, Visibility};
 use smallvec::SmallVec;
 
 use crate::{
@@ -43,6 +43,10 @@ impl<'a> Resolver<'a> {
         if let Usage::Callee(count) = usage {
             prefer(&mut symbols, |&it| takes(it, count.into()));
         }
+        if !scope.get().kind.has_members() {
+            // A prototype gives way to its definition.
+            prefer(&mut symbols, |it| it.get().marks & (Marks::ABSTRACT | Marks::OVERLOAD) != Marks::ABSTRACT);
+        }
         if view == View::Outside && scope.get().kind.has_members() {
             prefer(&mut symbols, |it| it.get().ty.is_some() || it.get().body.is_some());
             symbols.truncate(MAX_NAMESAKES);
@@ -60,6 +64,8 @@ impl<'a> Resolver<'a> {
 fn is_seen(symbol: Symbol<'_>, view: View) -> bool {
     let it = symbol.get();
     match (view, it.binding) {
+        // A package is found by its name, whichever files add to it.
+        _ if symbol.body().is_some_and(|body| body.get().kind == ScopeKind::Package) => false,
         (View::Outside, Binding::Parameter | Binding::Narrowing) => false,
         (View::Outside, Binding::TypeParameter) => !symbol.scope().get().kind.has_members(),
         (View::Outside, Binding::Export) => true,
@@ -86,7 +92,10 @@ pub(crate) fn suits(symbol: Symbol<'_>, usage: Usage) -> bool {
             !is_data
                 || dialect.is_sequential && !symbol.scope().get().is_local && !symbol.scope().get().kind.has_members()
         }
-        Usage::Callee(_) => !is_data || !dialect.separates_calls,
+        Usage::Callee(_) => {
+            let is_field = symbol.get().binding == Binding::Defined(Kind::Field);
+            !is_data || !dialect.never_called.contains(if is_field { &Kind::Field } else { &Kind::Variable })
+        }
         Usage::Value => {
             symbol.get().binding != Binding::TypeParameter || dialect.has_implicit_this || dialect.is_sequential
         }
@@ -99,8 +108,12 @@ fn is_likely(symbol: Symbol<'_>, usage: Usage) -> bool {
     let Binding::Defined(kind) = symbol.get().binding else { return true };
     match usage {
         _ if symbol.file.dialect.is_sequential => true,
-        Usage::Callee(_) => kind.is_callable() || kind == Kind::Class || kind == Kind::Variable,
-        Usage::Value if symbol.file.dialect.separates_calls && kind.is_callable() => false,
+        // An object beside the class of its name.
+        Usage::Callee(_) | Usage::Type | Usage::Base if kind == Kind::Class => {
+            !symbol.get().marks.contains(Marks::STATIC)
+        }
+        Usage::Callee(_) => kind.is_callable() || kind == Kind::Variable,
+        Usage::Value if !symbol.file.dialect.never_called.is_empty() && kind.is_callable() => false,
         Usage::Value => !matches!(kind, Kind::Interface | Kind::Alias | Kind::Macro),
         Usage::Type | Usage::Base => !kind.is_data() && !kind.is_callable() && kind != Kind::Namespace,
         Usage::Qualifier | Usage::Import => true,

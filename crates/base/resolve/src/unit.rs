@@ -2,7 +2,7 @@
 
 use hilt_syntax::{
     Source,
-    facts::{Binding, Facts, Marks, ScopeId, ScopeKind, Visibility},
+    facts::{Binding, Expr, Facts, Kind, Marks, ScopeId, ScopeKind, Visibility},
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
@@ -70,7 +70,10 @@ impl Unit {
             } else if let Some(owner) = self.extended_name(id) {
                 let members = self.facts.symbols_in(id).iter().map(|&symbol| &self.facts[self.facts[symbol].name]);
                 let members = members.chain((!scope.values.is_empty()).then_some(""));
-                labels.extend(members.map(|member| Label::Extends { family, owner, member }.key()));
+                let owners = [Some(owner), (scope.kind == ScopeKind::Extension).then_some("")].into_iter().flatten();
+                labels.extend(members.flat_map(|member| {
+                    owners.clone().map(move |owner| Label::Extends { family, owner, member }.key())
+                }));
             }
         }
         labels.sort_unstable();
@@ -116,8 +119,10 @@ impl Unit {
 
     fn shared_names(&self, scope: ScopeId) -> impl Iterator<Item = &str> {
         let symbols = self.facts.symbols_in(scope).iter().map(|&id| &self.facts[id]);
-        let shared =
-            symbols.filter(|it| matches!(it.binding, Binding::Defined(_)) && it.visibility != Visibility::Private);
+        let shared = symbols.filter(|it| {
+            matches!(it.binding, Binding::Defined(kind) if kind != Kind::Namespace)
+                && it.visibility != Visibility::Private
+        });
         shared.map(|symbol| &self.facts[symbol.name])
     }
 
@@ -127,7 +132,10 @@ impl Unit {
         let extends = facts[scope].kind == ScopeKind::Extension
             || facts[scope].marks.contains(Marks::PARTIAL) && facts[scope].kind == ScopeKind::Type;
         let name = facts.scope_name(scope).filter(|_| extends)?;
-        let is_generic = facts[scope].type_parameters.iter().any(|&parameter| &facts[facts[parameter].name] == name);
+        // Kotlin declares the parameter on the function.
+        let written_in = facts[scope].ty.map(|ty| if let Expr::Name(site) = facts[ty] { site.scope } else { scope });
+        let is_generic =
+            written_in.is_some_and(|it| facts[it].type_parameters.iter().any(|&it| &facts[facts[it].name] == name));
         Some(if is_generic { "*" } else { name })
     }
 }

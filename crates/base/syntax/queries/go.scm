@@ -15,11 +15,11 @@
 (field_declaration name: (_)+ @pattern type: (_) @type) @def.variable
 (field_declaration
   !name
-  type: [(type_identifier) @pattern (qualified_type name: (_) @pattern) (generic_type type: (type_identifier) @pattern)] @base @type @def.mixin) @def.variable
+  type: [(type_identifier) @pattern (qualified_type name: (_) @pattern) (generic_type type: (type_identifier) @pattern)] @base @type @def.variable) @def.mixin
 [(type_declaration) (var_declaration) (const_declaration)] @wrapper
 
 ([(function_declaration name: (_) @internal) (method_declaration name: (_) @internal) (method_elem name: (_) @internal)
-  (type_spec name: (_) @internal) (type_alias name: (_) @internal) (field_declaration name: (_) @internal)
+  (type_spec name: (_) @internal) (type_alias name: (_) @internal) (field_declaration name: (_) @internal) (field_declaration !name type: (type_identifier) @internal)
   (var_spec name: (_) @internal) (const_spec name: (_) @internal)]
   (#not-capitalized? @internal))
 (function_declaration name: (_) @implicit (#any-of? @implicit "main" "init"))
@@ -59,7 +59,7 @@
 ; Types
 
 (type_identifier) @is.type_name
-(qualified_type package: (_) @object @is.name name: (_) @name) @is.path
+(qualified_type package: (_) @object name: (_) @name) @is.path
 [(generic_type type: (_) @object type_arguments: (_ (_)* @type_argument)) (type_instantiation_expression type: (_) @object (_)* @type_argument)] @is.apply
 [(pointer_type (_) @value) (parenthesized_type (_) @value) (type_elem (_)* @value) (type_constraint (_)* @value)
  (parameter_list . (_ type: (_) @value) .)] @is.same

@@ -28,7 +28,7 @@
 
 ; Parameters
 
-(parameters . (identifier) @receiver)
+(parameters . [(identifier) (typed_parameter . (identifier) @_name)] @receiver (#eq? @_name "self"))
 (parameters (identifier) @pattern @def.parameter)
 (lambda_parameters (identifier) @pattern @def.parameter)
 (parameters [(list_splat_pattern (_) @pattern) (dictionary_splat_pattern (_) @pattern)] @def.parameter @variadic)

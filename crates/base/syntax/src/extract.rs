@@ -7,6 +7,7 @@ mod declarations;
 mod definitions;
 mod disguises;
 mod expressions;
+mod paths;
 mod roles;
 mod scopes;
 mod surface;
@@ -158,14 +159,16 @@ impl<'a> Extractor<'a> {
         })
     }
 
-    /// A node's text as a name, without quotes. The node is then no expression of its own.
+    /// A node's text as a name, without quotes or a symbol's colon. The node is then no expression of its own.
     fn take_text(&mut self, node: NodeId) -> &'a str {
         for inner in self.tree.subtree(node) {
             self.lowered[inner as usize].get_or_insert(ExprId::UNKNOWN);
         }
         let text = self.tree.text(node);
         let is_quoted = text.starts_with(['"', '\'', '`', '<']) && text.ends_with(['"', '\'', '`', '>']);
-        text.get(1..text.len().saturating_sub(1)).filter(|_| is_quoted).unwrap_or(text)
+        text.get(1..text.len().saturating_sub(1))
+            .filter(|_| is_quoted)
+            .unwrap_or(text.strip_prefix(':').filter(|symbol| symbol.starts_with(char::is_alphabetic)).unwrap_or(text))
     }
 
     fn site(&mut self, node: NodeId, usage: Usage) -> Site {

@@ -44,7 +44,7 @@ pub struct Scope {
     pub is_local: bool,
     /// Where the header ends.
     pub body_start: u32,
-    /// The declared type of a function's result, or the type that an extension extends.
+    /// The declared type of a function's result, what an alias stands for, or the owner that a definition names.
     pub ty: Option<ExprId>,
     /// The type that the context asks of a lambda or a record.
     pub expected: Option<ExprId>,
@@ -190,7 +190,7 @@ impl Facts {
 
     pub fn scope_name(&self, scope: ScopeId) -> Option<&str> {
         match &self[scope] {
-            Scope { kind: ScopeKind::Extension, ty, .. } => self.last_name((*ty)?),
+            Scope { kind: ScopeKind::Extension | ScopeKind::Package, symbol: None, ty, .. } => self.last_name((*ty)?),
             Scope { symbol, .. } => Some(&self[self[(*symbol)?].name]),
         }
     }

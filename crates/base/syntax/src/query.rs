@@ -33,6 +33,8 @@ pub(crate) struct Label {
     name: &'static str,
     pub(crate) tag: Tag,
     conditions: Vec<Condition>,
+    /// From `#odd?`: it is the first, third or fifth of its named siblings, and so on.
+    is_odd: bool,
     /// From `#through!`: members that the language takes of the captured value without a word, such as `next()`.
     /// One that ends in `?` is skipped if the value lacks it.
     pub(crate) through: Vec<&'static str>,

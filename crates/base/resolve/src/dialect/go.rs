@@ -6,6 +6,7 @@ use super::{Dialect, Settings, closeness, folder, join};
 use crate::{
     Unit,
     keys::Label,
+    names::{Meaning, Meanings},
     resolver::{Resolver, Scope},
     value::Value,
 };
@@ -48,7 +49,7 @@ fn module<'a>(resolver: &mut Resolver<'a>, from: Scope<'a>, path: &'a str) -> Op
 }
 
 /// The imported package that has this name, which its path need not show.
-fn global<'a>(resolver: &mut Resolver<'a>, from: Scope<'a>, name: &'a str, _: Usage) -> Option<Value<'a>> {
+fn global<'a>(resolver: &mut Resolver<'a>, from: Scope<'a>, name: &'a str, _: Usage) -> Meanings<'a> {
     let (file, facts) = (from.file, from.file.facts());
     // Imports come before all else.
     let paths = facts
@@ -57,7 +58,11 @@ fn global<'a>(resolver: &mut Resolver<'a>, from: Scope<'a>, name: &'a str, _: Us
         .skip(1)
         .map_while(|expr| if let Expr::Module(site) = expr { Some(&facts[site.name]) } else { None });
     let mut packages = paths.map(|path| resolver.module(file.top(), path));
-    packages.find(|it| matches!(it, Value::Package(package) if package.rsplit('.').next() == Some(name)))
+    packages
+        .find(|it| matches!(it, Value::Package(package) if package.rsplit('.').next() == Some(name)))
+        .map(Meaning::Value)
+        .into_iter()
+        .collect()
 }
 
 fn read_manifest(_path: &str, text: &str) -> Settings {

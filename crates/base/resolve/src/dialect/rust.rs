@@ -1,10 +1,11 @@
 //! Rust's module tree, which is followed from file to file, and the crates of a workspace.
 
-use hilt_syntax::facts::{ScopeKind, Usage};
+use hilt_syntax::facts::{Kind, ScopeKind, Usage};
 
 use super::{Dialect, Settings, closeness, file_name, folder, join};
 use crate::{
     keys::Label,
+    names::{Meaning, Meanings},
     resolver::{File, Resolver, Scope},
     value::Value,
 };
@@ -17,6 +18,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     family: FAMILY,
     languages: &["rust"],
     prelude: ("prelude.rs", include_str!("../../preludes/rust.txt")),
+    never_called: &[Kind::Field],
     forwards_through: Some("deref"),
     module,
     global,
@@ -71,16 +73,18 @@ fn parent<'a>(resolver: &mut Resolver<'a>, module: Scope<'a>) -> Option<Scope<'a
 }
 
 /// Any other crate is taken for the prelude, where `anyhow::Result` or `tokio::sync::Mutex` are found by their last name.
-fn global<'a>(resolver: &mut Resolver<'a>, from: Scope<'a>, name: &'a str, usage: Usage) -> Option<Value<'a>> {
+fn global<'a>(resolver: &mut Resolver<'a>, from: Scope<'a>, name: &'a str, usage: Usage) -> Meanings<'a> {
     if !matches!(usage, Usage::Qualifier | Usage::Import) || !name.starts_with(char::is_lowercase) {
-        return None;
+        return Meanings::new();
     }
     let manifests = resolver.labelled(Label::Module { family: FAMILY, name });
     let manifest = manifests.into_iter().max_by_key(|it| closeness(it.path(), from.file.path()));
     let root = manifest.and_then(|it| {
         resolver.file(&join(folder(it.path()), it.unit().setting("path").next().unwrap_or("src/lib.rs"))?)
     });
-    Some(Value::Module(root.map_or_else(|| resolver.prelude(from.file.dialect), File::top)))
+    smallvec::smallvec![Meaning::Value(Value::Module(
+        root.map_or_else(|| resolver.prelude(from.file.dialect), File::top)
+    ))]
 }
 
 fn submodule<'a>(resolver: &mut Resolver<'a>, module: &Value<'a>, name: &'a str) -> Option<Value<'a>> {

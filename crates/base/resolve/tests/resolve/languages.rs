@@ -14,8 +14,19 @@ macro_rules! fixtures {
 }
 
 fixtures! {
+    c,
+    clojure,
+    cpp,
+    csharp,
+    go,
+    java,
     javascript,
+    kotlin,
+    php,
     python,
+    ruby,
+    rust,
+    scala,
     typescript,
     vue,
 }

@@ -62,7 +62,7 @@ impl<'a> Extractor<'a> {
         let ty = statement.first(Part::Type).map(|ty| self.part(ty, Usage::Type));
         let value = match statement.part(Part::From) {
             Some(path) => Some(self.module(path)),
-            None => statement.first(Part::Value).map(|value| self.part(value, context.usage())),
+            None => self.joined(statement, Part::Value, context.usage()),
         };
         match (ty, value) {
             (Some(ty), Some(value)) => self.expect(value, |extractor| extractor.instance(ty)),
@@ -125,8 +125,8 @@ impl<'a> Extractor<'a> {
             Target::Tuple | Target::Same => self.bind_parts(target, given, context),
             Target::All => {
                 let root = self.value_of(given);
-                let value = target.part(Part::Key).map(|key| self.path(key, root, Usage::Qualifier)).or(root);
-                self.facts[context.scope].wildcards.extend(value.map(|value| (value, context.binding)));
+                let value = self.path(&target.nodes(Part::Key), root, Usage::Qualifier);
+                self.facts[context.scope].wildcards.push((value, context.binding));
                 self.global_text.push(self.tree.text(context.statement.node));
             }
             Target::Attribute => self.bind_attribute(target, given, context),
@@ -135,19 +135,20 @@ impl<'a> Extractor<'a> {
     }
 
     fn bind_member(&mut self, target: Match<'a, Target>, given: Given, context: &Context<'a>) {
-        let (root, key) = (self.value_of(given), target.part(Part::Key).unwrap_or(target.node));
+        let keys = Some(target.nodes(Part::Key)).filter(|keys| !keys.is_empty()).unwrap_or_else(|| vec![target.node]);
+        let (root, key) = (self.value_of(given), keys[keys.len() - 1]);
         let value = match target.given_name.zip(root) {
             Some((name, root)) => {
                 let site = self.implied_site(name, key, context.usage());
                 let line = self.line(site.byte);
                 self.push(Expr::Member(root, Site { line, ..site }))
             }
-            None => self.path(key, root, context.usage()),
+            None => self.path(&keys, root, context.usage()),
         };
         let given = Given { ty: None, value: Some(value) };
         let patterns = || target.all(Part::Pattern);
         if patterns().next().is_none() || patterns().any(|pattern| pattern.node == target.node) {
-            let last = self.roles.expression(key).map_or(key, |path| path.name());
+            let last = self.steps(key).pop().unwrap_or(key);
             let text = self.take_text(last);
             self.bind_name(text, last, given, context);
         }
@@ -173,9 +174,9 @@ impl<'a> Extractor<'a> {
     }
 
     fn bind_attribute(&mut self, target: Match<'a, Target>, given: Given, context: &Context<'a>) {
-        let Some(object) = target.part(Part::Object) else { return };
-        let is_this = self.roles.expression(object).is_some_and(|it| it.role == Expression::This);
-        let text = Some(self.tree.text(object));
+        let object = target.part(Part::Object);
+        let is_this = object.is_none_or(|it| self.roles.expression(it).is_some_and(|it| it.role == Expression::This));
+        let text = object.map(|object| self.tree.text(object));
         let method = self.facts.outward(context.scope).find(|&scope| match self.facts[scope].parent {
             Some(parent) if is_this => self.facts[parent].kind.has_members(),
             _ => self.drafts[scope.0 as usize].receiver == text,
@@ -197,9 +198,12 @@ impl<'a> Extractor<'a> {
             }
             return;
         }
-        self.add_binding(text, node, given, context);
         let is_property = self.roles.marks(context.statement.node).contains(Marks::PROPERTY);
-        if let Some(scope) = self.nearest(context.scope, |kind| kind == ScopeKind::Type).filter(|_| is_property) {
+        let class = self.nearest(context.scope, |kind| kind == ScopeKind::Type).filter(|_| is_property);
+        if class != Some(context.scope) {
+            self.add_binding(text, node, given, context);
+        }
+        if let Some(scope) = class {
             let binding = Binding::Defined(Kind::Variable);
             self.add_binding(text, node, given, &Context { binding, scope, visible: 0..u32::MAX, ..*context });
         }
@@ -224,25 +228,6 @@ impl<'a> Extractor<'a> {
             self.facts[scope].symbol.get_or_insert(id);
             self.origins[id.0 as usize].body_start = lambda.map(|scope| self.facts[scope].body_start);
         }
-    }
-
-    /// `a::b`, from the root if there is one.
-    fn path(&mut self, node: NodeId, root: Option<ExprId>, usage: Usage) -> ExprId {
-        let Some(mut object) = root else { return self.expr(node, usage) };
-        let mut steps = Vec::new();
-        let mut next = Some(node);
-        while let Some(node) = next {
-            let step =
-                self.roles.expression(node).filter(|it| matches!(it.role, Expression::Member | Expression::Path));
-            steps.push(step.map_or(node, |step| step.name()));
-            next = step.and_then(|step| step.part(Part::Object));
-        }
-        for (later, &step) in steps.iter().enumerate().rev() {
-            let site = self.site(step, if later == 0 { usage } else { Usage::Qualifier });
-            object = self.push(Expr::Member(object, site));
-        }
-        self.take_text(node);
-        object
     }
 
     fn value_of(&mut self, given: Given) -> Option<ExprId> {

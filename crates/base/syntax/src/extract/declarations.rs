@@ -61,8 +61,8 @@ impl Extractor<'_> {
             let is_outer = !scope.is_local && scope.kind != ScopeKind::Record || scope.kind == ScopeKind::Type;
             return is_outer && self.first_symbols[&(symbol.scope, symbol.name)] == id;
         }
-        let is_package =
-            kind == Kind::Namespace && symbol.body.is_some_and(|body| facts[body].kind == ScopeKind::Package);
+        // One without a body is only a statement of where the file belongs.
+        let is_package = kind == Kind::Namespace && self.origins[id.0 as usize].body_start.is_none();
         !(is_package || symbol.marks.contains(Marks::OVERLOAD) && self.is_implemented(id))
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Extractor, Origin, roles::Match};
 use crate::{
-    facts::{Binding, ExprId, Kind, Marks, ScopeId, ScopeKind, Symbol, SymbolId, Usage, Visibility},
+    facts::{Binding, Expr, ExprId, Kind, Marks, ScopeId, ScopeKind, Site, Symbol, SymbolId, Usage, Visibility},
     query::{
         NodeId,
         vocabulary::{Part, Statement},
@@ -45,9 +45,15 @@ impl<'a> Extractor<'a> {
     fn definition(&mut self, kind: Kind, definition: Match<'a, Statement>) {
         let body = self.scope_opened[&definition.node];
         let scope = self.facts[body].parent.unwrap_or_default();
-        if let Some(owner) = definition.first(Part::Owner).filter(|_| kind.is_callable()) {
-            self.facts[scope].ty = Some(self.part(owner, Usage::Qualifier));
+        match definition.part(Part::Owner) {
+            Some(package) if !kind.is_callable() => {
+                let site = self.site(package, Usage::Qualifier);
+                self.facts[scope].ty = Some(self.push(Expr::Name(Site { line: 0, ..site })));
+            }
+            Some(_) => self.facts[scope].ty = self.joined(definition, Part::Owner, Usage::Qualifier),
+            None => {}
         }
+        self.header(definition, body);
         let kind = if kind == Kind::Function && self.facts[scope].kind.has_members() { Kind::Method } else { kind };
         let Some((name, text)) = self.defined_name(definition) else { return };
         let id = self.push_symbol(Binding::Defined(kind), text, definition.node, name, scope);
@@ -65,7 +71,6 @@ impl<'a> Extractor<'a> {
         if definition.role == Statement::Package {
             self.global_text.push(text);
         }
-        self.header(definition, body);
     }
 
     fn defined_name(&mut self, definition: Match<'a, Statement>) -> Option<(NodeId, &'a str)> {
@@ -118,7 +123,8 @@ impl<'a> Extractor<'a> {
         self.facts[scope].symbol.map_or("", |id| self.tree.text(self.origins[id.0 as usize].name))
     }
 
-    fn type_parameter(&mut self, parameter: Match<'a, Statement>, scope: ScopeId) {
+    fn type_parameter(&mut self, parameter: Match<'a, Statement>, around: ScopeId) {
+        let scope = parameter.part(Part::Within).and_then(|it| self.scope_opened.get(&it)).copied().unwrap_or(around);
         let Some((name, text)) = self.defined_name(parameter) else { return };
         let id = self.push_symbol(Binding::TypeParameter, text, parameter.node, name, scope);
         let bounds = self.parts(parameter, Part::Type, Usage::Type);

@@ -32,9 +32,8 @@ impl<'a> Extractor<'a> {
         let inner_usage = if usage.is_type() { Usage::Type } else { Usage::Value };
         let expr = match it.role {
             Expression::TypeName if usage == Usage::Value => self.reference(it, Usage::Type),
-            Expression::Name | Expression::TypeName | Expression::Member | Expression::Path => {
-                self.reference(it, usage)
-            }
+            Expression::Path => return self.path(&it.path(), None, usage),
+            Expression::Name | Expression::TypeName | Expression::Member => self.reference(it, usage),
             Expression::Module => return self.module(it.name()),
             Expression::Call => return self.call(it),
             Expression::Apply => {
@@ -44,7 +43,7 @@ impl<'a> Extractor<'a> {
                 } else {
                     usage
                 };
-                let object = self.single(it, Part::Object, usage);
+                let object = self.joined(it, Part::Object, usage).unwrap_or_default();
                 let mut arguments = self.parts(it, Part::Argument, inner_usage);
                 arguments.extend(self.parts(it, Part::TypeArgument, Usage::Type));
                 Expr::Apply(object, self.list(&arguments))
@@ -72,10 +71,8 @@ impl<'a> Extractor<'a> {
     }
 
     fn reference(&mut self, it: Match<'a, Expression>, usage: Usage) -> Expr {
-        let is_path = it.role == Expression::Path || usage.is_type();
-        let object = it
-            .first(Part::Object)
-            .map(|object| self.part(object, if is_path { Usage::Qualifier } else { Usage::Value }));
+        let object = self.joined(it, Part::Object, if usage.is_type() { Usage::Qualifier } else { Usage::Value });
+        let object = object.or((it.role == Expression::Member).then_some(ExprId::UNKNOWN));
         let mut site = self.site(it.name(), usage);
         site.name = it.given_name.map_or(site.name, |name| self.intern(name));
         object.map_or(Expr::Name(site), |object| Expr::Member(object, site))

@@ -140,6 +140,18 @@ impl<'a, Role> Match<'a, Role> {
 
     /// Its `@name`, or else all of it.
     pub(super) fn name(&self) -> NodeId {
-        self.part(Part::Name).unwrap_or(self.node)
+        self.all(Part::Name).last().map_or(self.node, |name| name.node)
+    }
+
+    pub(super) fn nodes(&self, part: Part) -> Vec<NodeId> {
+        self.all(part).map(|capture| capture.node).collect()
+    }
+
+    /// Its `@object`s and its `@name`, which may be the last of them.
+    pub(super) fn path(&self) -> Vec<NodeId> {
+        let mut steps = self.nodes(Part::Object);
+        steps.extend(self.all(Part::Name).last().map(|name| name.node));
+        steps.dedup();
+        steps
     }
 }

@@ -57,8 +57,11 @@ impl Extractor<'_> {
     }
 
     fn open_definition(&mut self, kind: ScopeKind, definition: Match<'_, Statement>, around: ScopeId) -> ScopeId {
-        let extends = kind == ScopeKind::Function && definition.part(Part::Owner).is_some();
-        let around = if extends { self.push_scope(ScopeKind::Extension, definition.node, around) } else { around };
+        let around = match definition.part(Part::Owner).map(|_| kind) {
+            Some(ScopeKind::Function) => self.push_scope(ScopeKind::Extension, definition.node, around),
+            Some(ScopeKind::Type) => self.push_scope(ScopeKind::Package, definition.node, around),
+            _ => around,
+        };
         self.open(kind, definition, around)
     }
 

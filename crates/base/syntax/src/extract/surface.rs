@@ -7,7 +7,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
 
 use super::Extractor;
-use crate::facts::{Name, ScopeKind, SymbolId};
+use crate::facts::{Binding, Kind, Name, ScopeKind, SymbolId};
 
 impl<'a> Extractor<'a> {
     pub(super) fn fingerprint(&mut self) {
@@ -39,7 +39,9 @@ impl<'a> Extractor<'a> {
         if let Some(function) = written_in.take_while(|&scope| facts[scope].is_local).last() {
             return self.tree.text(self.drafts[function.0 as usize].node);
         }
-        let has_members = facts[id].body.is_some_and(|body| facts[body].kind != ScopeKind::Function);
+        // Whether an interface is a function's type depends on all of its members.
+        let has_members = facts[id].body.is_some_and(|body| facts[body].kind != ScopeKind::Function)
+            && facts[id].binding != Binding::Defined(Kind::Interface);
         let end = origin.body_start.filter(|_| has_members).unwrap_or(origin.bytes.end);
         self.tree.slice(origin.bytes.start..end)
     }

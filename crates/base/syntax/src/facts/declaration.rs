@@ -95,7 +95,11 @@ impl Facts {
 
     pub fn declaration(&self, symbol: &Symbol) -> Option<Declaration<'_>> {
         let (Some(place), Binding::Defined(kind)) = (&symbol.place, symbol.binding) else { return None };
-        let has_owner = !matches!(self[symbol.scope].kind, ScopeKind::Function | ScopeKind::Package);
+        let has_owner = match self[symbol.scope].kind {
+            ScopeKind::Function => false,
+            ScopeKind::Package => place.parent.is_some(),
+            _ => true,
+        };
         Some(Declaration {
             id: symbol.id,
             parent: place.parent,

@@ -109,10 +109,13 @@ impl<'q, 't> Matcher<'q, 't> {
     fn capture(&mut self, label: u8, node: NodeId) -> bool {
         let label = &self.labels[usize::from(label)];
         self.captures.push(Capture { label, node });
-        label.conditions.iter().all(|condition| {
-            let text = self.tree.text(node);
-            condition.words.iter().any(|word| (condition.test)(text, word)) != condition.is_negated
-        })
+        let tree = self.tree;
+        let earlier = || tree.siblings(tree.parent(node) + 1..node).filter(|&it| tree.node(it).is_named).count();
+        (!label.is_odd || earlier() % 2 == 0)
+            && label.conditions.iter().all(|condition| {
+                let text = self.tree.text(node);
+                condition.words.iter().any(|word| (condition.test)(text, word)) != condition.is_negated
+            })
     }
 
     fn is_last(&self, id: NodeId) -> bool {

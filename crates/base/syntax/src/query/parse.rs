@@ -143,6 +143,10 @@ impl<'a> Reader<'a> {
                 self.labels[label].through = words;
                 return Some(());
             }
+            "odd" => {
+                self.labels[label].is_odd = true;
+                return Some(());
+            }
             "eq" | "any-of" => |text, word| text == word,
             "prefix" => |text, word| text.starts_with(word),
             "suffix" => |text, word| text.ends_with(word),
@@ -160,7 +164,13 @@ impl<'a> Reader<'a> {
     fn label(&mut self) -> Option<usize> {
         let name = self.word();
         if self.labels.iter().all(|label| label.name != name) {
-            self.labels.push(Label { name, tag: Tag::named(name)?, conditions: Vec::new(), through: Vec::new() });
+            self.labels.push(Label {
+                name,
+                tag: Tag::named(name)?,
+                conditions: Vec::new(),
+                is_odd: false,
+                through: Vec::new(),
+            });
         }
         self.labels.iter().position(|label| label.name == name)
     }

@@ -34,7 +34,7 @@ pub(crate) enum Statement {
     Function,
     Constructor,
     Macro,
-    /// `@name`, `@base`s, `@body`. Parameters directly inside are its constructor's.
+    /// `@name`, `@base`s, `@body`. Parameters directly inside are its constructor's. An `@owner` is its package.
     Class,
     Interface,
     Enum,
@@ -47,7 +47,7 @@ pub(crate) enum Statement {
     Package,
     /// `@owner`, `@base`s, `@body`
     Extension,
-    /// `@name`, and a `@type` for each bound.
+    /// `@name`, and a `@type` for each bound. It belongs to the definition around it, or to the one that it is `@within`.
     TypeParameter,
     /// `@pattern`s, `@type`, and a `@value` or the module that it comes `@from`. It holds after its last part, or
     /// `@within` a node. In a type it is a field.
@@ -76,7 +76,7 @@ pub(crate) enum Expression {
     TypeName,
     /// `@object`, `@name`
     Member,
-    /// The same, where the object is a module or a type.
+    /// The same, where the object is a module or a type. Wherever a path is expected, its steps may be captured one by one.
     Path,
     /// The node's text, or its `@name`, is an import's path.
     Module,
@@ -126,7 +126,7 @@ pub(crate) enum Target {
     Same,
     /// Imports all of its members, or those of its `@key`.
     All,
-    /// Makes `@name` a field of the class, if `@object` is the receiver.
+    /// Makes `@name` a field of the class, if `@object` is the receiver or there is none.
     Attribute,
 }
 
