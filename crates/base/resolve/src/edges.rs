@@ -116,7 +116,9 @@ impl<'a> Resolver<'a> {
         if !is_call {
             found.retain(|it| it.symbol().is_none_or(|it| it.get().binding != Binding::Defined(Kind::Field)));
         }
-        let is_whole = is_call || site.usage == Usage::Import;
+        let is_component =
+            |it: &Meaning<'a>| matches!(it, Meaning::Value(Value::Module(scope)) if scope.file.is_component());
+        let is_whole = site.usage == Usage::Import || is_call && found.iter().all(is_component);
         found.iter().filter_map(|meaning| target(meaning).or_else(|| module(meaning).filter(|_| is_whole))).collect()
     }
 

@@ -66,7 +66,7 @@ impl<'a> Resolver<'a> {
     fn module_member(&mut self, module: &Value<'a>, wanted: Wanted<'a>) -> Meanings<'a> {
         let Wanted { from, name, usage } = wanted;
         let mut found = match module {
-            Value::Module(scope) if name == "default" && scope.file.path().ends_with(".vue") => {
+            Value::Module(scope) if name == "default" && scope.file.is_component() => {
                 smallvec![Meaning::Value(module.clone())]
             }
             Value::Module(scope) => self.scope_member(*scope, name, usage),

@@ -178,6 +178,11 @@ impl<'a> File<'a> {
         &self.unit().path
     }
 
+    /// The file as a whole is what it exports by default.
+    pub(crate) fn is_component(self) -> bool {
+        self.path().ends_with(".vue")
+    }
+
     pub(crate) fn at<Id>(self, id: Id) -> In<'a, Id> {
         In { file: self, id }
     }

@@ -64,6 +64,7 @@ impl<'a> Resolver<'a> {
 fn is_seen(symbol: Symbol<'_>, view: View) -> bool {
     let it = symbol.get();
     match (view, it.binding) {
+        _ if it.marks.contains(Marks::TITLED) => false,
         // A package is found by its name, whichever files add to it.
         _ if symbol.body().is_some_and(|body| body.get().kind == ScopeKind::Package) => false,
         (View::Outside, Binding::Parameter | Binding::Narrowing) => false,

@@ -20,7 +20,7 @@
 
 (function_definition
   declarator: (function_declarator declarator: (_) @_macro parameters: (_ (_) (_) @name .)) body: (_) @body
-  (#any-of? @_macro "TEST" "TEST_F" "TEST_P" "TYPED_TEST")) @def.function @test
+  (#any-of? @_macro "TEST" "TEST_F" "TEST_P" "TYPED_TEST")) @def.function @test @titled
 (field_declaration_list
   [(function_definition !type declarator: (function_declarator declarator: [(identifier) (destructor_name)] @name) body: (_)? @body)
    (declaration !type declarator: (function_declarator declarator: [(identifier) (destructor_name)] @name))] @def.constructor)

@@ -33,7 +33,7 @@
 
 (call_expression
   function: [(identifier) @_runner (member_expression object: (identifier) @_runner)]
-  arguments: (_ . [(string) (template_string)] @name [(arrow_function body: (_) @body) (function_expression body: (_) @body)] @def.function @test)
+  arguments: (_ . [(string) (template_string)] @name [(arrow_function body: (_) @body) (function_expression body: (_) @body)] @def.function @test @titled)
   (#any-of? @_runner "it" "test" "describe" "suite"))
 
 ; `Type.prototype.method = function () {}`

@@ -10,7 +10,7 @@
 (call !receiver method: (_) @_macro arguments: (_ (simple_symbol) @name @body @def.function @getter)
   (#any-of? @_macro "attr_reader" "attr_accessor"))
 (call !receiver method: (_) @_macro arguments: (_ [(constant) (scope_resolution)]+ @base) (#any-of? @_macro "include" "extend" "prepend")) @def.mixin
-(call !receiver method: (_) @_runner arguments: (_ . (string) @name) block: (_) @body @def.function @test (#any-of? @_runner "it" "test" "specify" "scenario"))
+(call !receiver method: (_) @_runner arguments: (_ . (string) @name) block: (_) @body @def.function @test @titled (#any-of? @_runner "it" "test" "specify" "scenario"))
 [(block) (do_block)] @scope
 (return (_ . (_) @value .)) @def.return
 

@@ -24,7 +24,7 @@
 [(function_definition (modifiers ["override" "implicit"])) (class_definition (modifiers "implicit"))] @implicit
 (function_definition (annotation name: (_) @_name) (#eq? @_name "Test")) @test
 (function_definition (annotation name: (_) @_name) (#not-any-of? @_name "Test" "tailrec" "inline" "deprecated")) @decorated
-(call_expression function: (call_expression function: (identifier) @_runner arguments: (_ . (string) @name)) arguments: (block) @body @def.function @test
+(call_expression function: (call_expression function: (identifier) @_runner arguments: (_ . (string) @name)) arguments: (block) @body @def.function @test @titled
   (#any-of? @_runner "test" "it"))
 
 ; Imports

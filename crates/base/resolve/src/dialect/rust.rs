@@ -4,8 +4,9 @@ use hilt_syntax::facts::{Kind, ScopeKind, Usage};
 
 use super::{Dialect, Settings, closeness, file_name, folder, join};
 use crate::{
+    Unit,
     keys::Label,
-    names::{Meaning, Meanings},
+    names::{Meaning, Meanings, View},
     resolver::{File, Resolver, Scope},
     value::Value,
 };
@@ -23,11 +24,17 @@ pub(super) const DIALECT: Dialect = Dialect {
     module,
     global,
     submodule,
-    module_names: |unit| unit.setting("name").map(|name| name.replace('-', "_")).collect(),
+    module_names,
     is_manifest: |name| name == "Cargo.toml",
     read_manifest,
     ..Dialect::PLAIN
 };
+
+/// A manifest's crate, or a file's macros.
+fn module_names(unit: &Unit) -> Vec<String> {
+    let macros = unit.facts.declarations().filter(|it| it.kind == Kind::Macro && it.parent.is_none());
+    unit.setting("name").map(|name| name.replace('-', "_")).chain(macros.map(|it| format!("{}!", it.name))).collect()
+}
 
 fn module<'a>(resolver: &mut Resolver<'a>, from: Scope<'a>, name: &'a str) -> Option<Value<'a>> {
     let own = enclosing_module(from);
@@ -74,6 +81,12 @@ fn parent<'a>(resolver: &mut Resolver<'a>, module: Scope<'a>) -> Option<Scope<'a
 
 /// Any other crate is taken for the prelude, where `anyhow::Result` or `tokio::sync::Mutex` are found by their last name.
 fn global<'a>(resolver: &mut Resolver<'a>, from: Scope<'a>, name: &'a str, usage: Usage) -> Meanings<'a> {
+    if let Usage::Callee(_) = usage {
+        // `#[macro_use]` needs no import.
+        let files = resolver.labelled(Label::Module { family: FAMILY, name: &format!("{name}!") });
+        let nearest = files.into_iter().max_by_key(|it| closeness(it.path(), from.file.path()));
+        return nearest.map(|file| resolver.own_member(file.top(), name, usage, View::Outside)).unwrap_or_default();
+    }
     if !matches!(usage, Usage::Qualifier | Usage::Import) || !name.starts_with(char::is_lowercase) {
         return Meanings::new();
     }

@@ -43,5 +43,7 @@ bitflags::bitflags! {
         const EXPORTED = 1 << 18;
         /// A type whose members may be spread over several definitions.
         const PARTIAL = 1 << 19;
+        /// Its name is a title, as a test block's is, and no code can refer to it.
+        const TITLED = 1 << 20;
     }
 }
