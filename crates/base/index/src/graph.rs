@@ -92,6 +92,15 @@ impl<'a> Graph<'a> {
         self.symbols(sql, (first, last, class.0 as u32, kind))
     }
 
+    /// Those that a file declares for a type of this name from outside it, as a Rust `impl` or a Go receiver does.
+    pub fn members_apart(&self, file: FileId, owner: &str) -> Result<Vec<Symbol>> {
+        let (first, last) = store::ids_of(file);
+        self.symbols(
+            "SELECT * FROM symbols WHERE id BETWEEN ? AND ? AND parent IS NULL AND owner = ?",
+            (first, last, owner),
+        )
+    }
+
     pub fn edges_of(&self, file: &File) -> Result<Vec<Edge>> {
         self.edges("SELECT * FROM edges WHERE id BETWEEN ? AND ?", store::ids_of(file.id))
     }

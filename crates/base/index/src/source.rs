@@ -34,6 +34,9 @@ pub fn is_source(path: &str) -> bool {
 
 /// The symbols of a text that is not in the index, such as an earlier version of `file`.
 pub fn symbols_in(file: &Rc<File>, text: &str) -> Result<Vec<Symbol>> {
+    if objection(&file.path, text).is_some() {
+        return Ok(Vec::new());
+    }
     let mut symbols = Vec::new();
     let take = |_: &_, unit: Unit| {
         let symbol = |found: Declaration<'_>| Symbol {
@@ -59,18 +62,20 @@ pub fn symbols_in(file: &Rc<File>, text: &str) -> Result<Vec<Symbol>> {
 }
 
 pub(crate) fn read(root: &OpenFolder, path: &str) -> Text {
-    let name = path.rsplit('/').next().unwrap_or(path);
-    if name.contains(".min.") {
-        return Err("minified");
+    match root.open(path.as_ref()).and_then(|file| text::read_from(file, MAX_FILE_BYTES)) {
+        Ok(text) => objection(path, &text).map_or(Ok(text), Err),
+        Err(error) if error.kind() == io::ErrorKind::FileTooLarge => Err("too large"),
+        Err(_) => Err("unreadable"),
     }
-    let text = root.open(path.as_ref()).and_then(|file| text::read_from(file, MAX_FILE_BYTES));
-    let text =
-        text.map_err(|error| if error.kind() == io::ErrorKind::FileTooLarge { "too large" } else { "unreadable" })?;
+}
+
+fn objection(path: &str, text: &str) -> Option<&'static str> {
     if memchr::memchr(0, text.as_bytes()).is_some() {
-        return Err("binary");
+        return Some("binary");
     }
-    let is_minified = text.len() > MINIFIED_FILE_BYTES && text.len() / count_lines(&text) > MINIFIED_LINE_BYTES;
-    if is_minified && is_source(path) { Err("minified") } else { Ok(text) }
+    let is_named_so = path.rsplit('/').next().is_some_and(|name| name.contains(".min."));
+    let has_long_lines = text.len() > MINIFIED_FILE_BYTES && text.len() / count_lines(text) > MINIFIED_LINE_BYTES;
+    ((is_named_so || has_long_lines) && is_source(path)).then_some("minified")
 }
 
 pub(crate) fn hash(text: &str) -> i64 {
@@ -98,7 +103,9 @@ fn signature(declaration: &Declaration<'_>, text: &str) -> String {
     let written = text.get(declaration.signature.start as usize..declaration.signature.end as usize);
     let mut line = String::new();
     for word in written.unwrap_or_default().split_ascii_whitespace() {
-        if !line.is_empty() && !line.ends_with('(') && !word.starts_with(')') {
+        if word.starts_with(')') {
+            line.truncate(line.trim_end_matches(',').len());
+        } else if !line.is_empty() && !line.ends_with('(') {
             line.push(' ');
         }
         line.push_str(text::head(word, MAX_SIGNATURE_BYTES + 4));

@@ -6,22 +6,27 @@
 use std::{
     io::{self, BufRead, BufReader, Read, Write},
     path::PathBuf,
-    process::{Command, Stdio},
+    process::{ChildStdout, Command, Stdio},
+    sync::mpsc::{self, RecvTimeoutError},
     thread,
+    time::Duration,
 };
 
 use hilt_ext::Workspace;
-use hilt_index::{Error, MAX_FILE_BYTES, Result};
+use hilt_index::{Control, Error, MAX_FILE_BYTES, Result};
 use hilt_sys::{git::Repository, text};
 
 /// In a partial clone, a missing object would be fetched by whatever program the repository names.
 const NO_FETCHING: [(&str, &str); 2] = [("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", "")];
 /// They lead to the user's own settings, such as `safe.directory`.
 const PASSED_ON: [&str; 4] = ["HOME", "XDG_CONFIG_HOME", "USERPROFILE", "SYSTEMROOT"];
+const CANCEL_CHECK: Duration = Duration::from_millis(50);
+const MAX_COMPLAINT_BYTES: u64 = 1 << 20;
 
 pub(crate) struct Git<'a> {
     program: PathBuf,
     workspace: &'a Workspace,
+    control: Control<'a>,
     pub(crate) repository: Repository,
 }
 
@@ -32,12 +37,12 @@ pub(crate) struct Blob {
 }
 
 impl<'a> Git<'a> {
-    pub(crate) fn find(workspace: &'a Workspace) -> Result<Self> {
+    pub(crate) fn find(workspace: &'a Workspace, control: Control<'a>) -> Result<Self> {
         let lacking = |what: &str| Error::Refused(format!("{what}, so name the files to review."));
         let repository =
             Repository::containing(&workspace.folder).ok_or_else(|| lacking("This is no git repository"))?;
         let program = workspace.env.find_program("git").ok_or_else(|| lacking("git is not installed"))?;
-        Ok(Self { program, workspace, repository })
+        Ok(Self { program, workspace, control, repository })
     }
 
     /// The regular files below the workspace, in `HEAD` or where `base` parted from it. Before the first commit, none.
@@ -61,27 +66,47 @@ impl<'a> Git<'a> {
 
     /// Gives `take` each text in turn, or `None` for one that is too large or is not on this machine.
     pub(crate) fn read(&self, blobs: &[Blob], mut take: impl FnMut(&Blob, Option<String>) -> Result<()>) -> Result<()> {
-        let mut command = self.command(&["cat-file", "--batch", "--buffer"]);
-        let mut child =
-            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().map_err(failed)?;
-        let (Some(mut input), Some(output)) = (child.stdin.take(), child.stdout.take()) else { return Ok(()) };
         let ids: String = blobs.iter().flat_map(|blob| [&blob.id, "\n"]).collect();
-        thread::scope(|scope| {
-            scope.spawn(move || input.write_all(ids.as_bytes()));
-            let mut output = BufReader::new(output);
-            let outcome = blobs.iter().try_for_each(|blob| take(blob, next_text(&mut output).map_err(failed)?));
-            let _ = child.kill().and_then(|()| child.wait());
-            outcome
+        self.run(&["cat-file", "--batch", "--buffer"], &ids, |output| {
+            blobs.iter().try_for_each(|blob| take(blob, next_text(output).map_err(failed)?))
         })
     }
 
     /// Empty if git found nothing, and had nothing to say about it.
     fn output(&self, arguments: &[&str]) -> Result<String> {
-        let output = self.command(arguments).stdin(Stdio::null()).output().map_err(failed)?;
-        if !output.status.success() && !output.stderr.is_empty() {
-            return Err(failed(text::headline(&String::from_utf8_lossy(&output.stderr), 300)));
-        }
-        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+        let mut bytes = Vec::new();
+        self.run(arguments, "", |output| output.read_to_end(&mut bytes).map(drop).map_err(failed))?;
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
+    }
+
+    /// A cancel ends git, even while it says nothing.
+    fn run(
+        &self,
+        arguments: &[&str],
+        input: &str,
+        read: impl FnOnce(&mut BufReader<ChildStdout>) -> Result<()>,
+    ) -> Result<()> {
+        let mut child = self.command(arguments).spawn().map_err(failed)?;
+        let (Some(mut stdin), Some(stdout), Some(stderr)) =
+            (child.stdin.take(), child.stdout.take(), child.stderr.take())
+        else {
+            return Err(failed("git has no pipes"));
+        };
+        let (control, (reading, has_read)) = (self.control, mpsc::channel::<()>());
+        let (outcome, complaint) = thread::scope(|scope| {
+            scope.spawn(move || stdin.write_all(input.as_bytes()));
+            let complaint = scope.spawn(|| text::read_from(stderr, MAX_COMPLAINT_BYTES).unwrap_or_default());
+            scope.spawn(move || {
+                while has_read.recv_timeout(CANCEL_CHECK) == Err(RecvTimeoutError::Timeout) && control.check().is_ok() {
+                }
+                child.kill().and_then(|()| child.wait())
+            });
+            let outcome = read(&mut BufReader::new(stdout));
+            drop(reading);
+            (outcome, complaint.join().unwrap_or_default())
+        });
+        control.check()?;
+        complaint.lines().find_map(|line| line.strip_prefix("fatal: ")).map_or(outcome, |line| Err(failed(line)))
     }
 
     fn command(&self, arguments: &[&str]) -> Command {
@@ -89,6 +114,7 @@ impl<'a> Git<'a> {
         command.args(["--no-pager", "-c", "core.fsmonitor=false"]).args(arguments).current_dir(&self.workspace.folder);
         let passed_on = PASSED_ON.iter().filter_map(|name| Some((name, self.workspace.env.get(name)?)));
         command.env_clear().envs(passed_on).envs(NO_FETCHING);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
 }

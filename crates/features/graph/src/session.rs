@@ -35,6 +35,8 @@ pub(crate) struct Asker {
     pub(crate) cancel: CancellationToken,
     /// More questions are likely, so that it pays to watch the folder.
     pub(crate) stays: bool,
+    /// Is told of each stage that takes a while.
+    pub(crate) live_output: Arc<dyn Fn(&str) + Send + Sync>,
 }
 
 impl Asker {
@@ -42,7 +44,7 @@ impl Asker {
     pub(crate) async fn user(host: HostRef) -> Self {
         let call = ToolCall { name: tool::NAME.to_owned(), input: serde_json::json!({}) };
         let bounds = host.verdict(&call, &[Effect::Read(host.workspace().folder.clone())]).await.bounds;
-        Self { host, bounds, cancel: CancellationToken::new(), stays: false }
+        Self { host, bounds, cancel: CancellationToken::new(), stays: false, live_output: Arc::new(|_| ()) }
     }
 }
 
@@ -90,7 +92,7 @@ impl Session {
     /// Dropping the future cancels the work.
     async fn with_index<T: Send + 'static>(
         self: Arc<Self>,
-        Asker { host, cancel, stays, .. }: Asker,
+        Asker { host, cancel, stays, live_output, .. }: Asker,
         work: impl FnOnce(&mut Index, Control<'_>) -> hilt_index::Result<T> + Send + 'static,
     ) -> Result<T, Error> {
         let cancel = cancel.child_token();
@@ -104,7 +106,12 @@ impl Session {
             if stays {
                 index.watch();
             }
-            let meter = Meter { session: &self, host: &host, last_drawn: Mutex::new(Instant::now()) };
+            let meter = Meter {
+                session: &self,
+                host: &host,
+                live_output: &*live_output,
+                last_drawn: Mutex::new(Instant::now()),
+            };
             work(index, Control { is_cancelled: &|| cancel.is_cancelled(), report: &|progress| meter.show(progress) })
         };
         let outcome =
@@ -131,6 +138,7 @@ impl Session {
 struct Meter<'a> {
     session: &'a Session,
     host: &'a HostRef,
+    live_output: &'a (dyn Fn(&str) + Sync),
     last_drawn: Mutex<Instant>,
 }
 
@@ -147,7 +155,10 @@ impl Meter<'_> {
             Progress::Resolving { done, total } => ("Resolving calls", done, Some(total as u64)),
         };
         let view = View::Progress { label: label.to_owned(), done: done as u64, total };
-        *self.session.progress.lock() = Some(view.clone());
+        let earlier = self.session.progress.lock().replace(view.clone());
+        if !matches!(earlier, Some(View::Progress { label: stage, .. }) if stage == label) {
+            (self.live_output)(&format!("{view}\n"));
+        }
         self.host.set_panel(FEATURE, Some(("Code graph".to_owned(), view)));
     }
 }

@@ -46,8 +46,8 @@ impl Tool for Code {
         crate::answer::check(&request).map_err(ToolError::Input)?;
         let title = headline(&format!("Code {} {}", action.name().replace('_', " "), request.target), TITLE_BYTES);
         let (session, effects) = (Arc::clone(&self.0), vec![Effect::Read(host.workspace().folder.clone())]);
-        Ok(Prepared::new(title, effects, |Running { host, cancel, bounds, .. }| async move {
-            let answer = session.ask(request, Asker { host, bounds, cancel, stays: true }).await;
+        Ok(Prepared::new(title, effects, |Running { host, cancel, bounds, live_output }| async move {
+            let answer = session.ask(request, Asker { host, bounds, cancel, stays: true, live_output }).await;
             Ok(Output::text(answer.map_err(ToolError::new)?.to_string()))
         }))
     }

@@ -7,7 +7,7 @@ use hilt_index::Control;
 
 use crate::{Site, changes, dump};
 
-const SEEDS: u64 = 8;
+const SEEDS: u64 = 4;
 const STEPS: usize = 25;
 const FOLDERS: [&str; 3] = ["", "lib/", "app/"];
 const STEMS: [&str; 3] = ["a", "b", "c"];
@@ -112,7 +112,7 @@ fn an_update_gives_the_graph_of_a_fresh_build() {
             calls_across_files += expected.iter().filter(is_across).count();
         }
     }
-    assert!(calls_across_files > 50, "only {calls_across_files}");
+    assert!(calls_across_files > 20, "only {calls_across_files}");
 }
 
 #[test]

@@ -26,7 +26,7 @@ pub(super) enum Change {
 impl Inquiry<'_> {
     /// In the order of the paths.
     pub(super) fn changes(&self, passes: impl Fn(&str) -> bool) -> Result<Vec<(Symbol, Change)>> {
-        let git = Git::find(self.workspace)?;
+        let git = Git::find(self.workspace, self.graph.control)?;
         let files = self.graph.files("")?.into_iter().filter(|file| passes(&file.path));
         let mut files: FxHashMap<String, Rc<File>> = files.map(|file| (file.path.clone(), file)).collect();
         let mut blobs = git.files(self.request.base.as_deref().filter(|base| !base.is_empty()))?;

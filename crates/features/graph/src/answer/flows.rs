@@ -92,7 +92,7 @@ impl Inquiry<'_> {
         }
         let entry = |step: &Step| Entry { depth: Some(step.depth - 1), ..self.entry(&map.symbols[step.node]) };
         let entries = order.iter().chain(&flow.steps[kept.len()..]).map(entry).collect();
-        self.list("calls", "It leads to (each shown once)", entries, limit);
+        self.list("calls", "What it leads to, each shown once", entries, limit);
         let passes = |flow: &Flow| flow.steps[1..].iter().any(|step| step.node == node);
         let through = flows.all(|_| true).filter(passes).map(|flow| self.flow_entry(&flow, &map)).collect();
         self.list_flows("Flows that pass through it", through, self.short());

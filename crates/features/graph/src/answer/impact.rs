@@ -89,7 +89,7 @@ impl Inquiry<'_> {
 
     fn list_hubs(&mut self, reach: &Reach) {
         let hub = |(hub, users): &(Symbol, usize)| Entry { note: counted(*users, "user"), ..brief(hub) };
-        let title = "Not followed further, as too much uses them (ask about each)";
+        let title = "Not followed further, as too much uses them; ask about each";
         self.list("hubs", title, reach.hubs.iter().map(hub).collect(), self.short());
         if reach.is_cut {
             self.note(format!("The walk stopped after {} symbols, so there are more.", reach.reached.len()));

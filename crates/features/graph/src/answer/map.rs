@@ -55,7 +55,8 @@ impl Map {
 
     /// For each symbol, how many other files use it, tests aside.
     pub(super) fn using_files(&self) -> Vec<usize> {
-        let links = self.links.iter().filter(|link| !self.is_test_code[link.from]);
+        let links =
+            self.links.iter().filter(|link| !self.is_test_code[link.from] && link.relation != Relation::Override);
         let pairs: FxHashSet<_> = links.map(|link| (self.symbols[link.from].file.id, link.to)).collect();
         let mut counts = vec![0; self.symbols.len()];
         pairs.into_iter().filter(|(file, to)| *file != self.symbols[*to].file.id).for_each(|(_, to)| counts[to] += 1);

@@ -1,9 +1,9 @@
 //! What is where: the symbols of a file, a definition, a body.
 
 use hilt_ext::protocol::method::graph::{Detail, Entry};
-use hilt_index::{Error, Kind, Result, Symbol, SymbolId, Visibility};
+use hilt_index::{Error, Kind, Relation, Result, Symbol, SymbolId, Visibility};
 use hilt_sys::text::head;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Inquiry, counted, roles::is_type};
 
@@ -65,7 +65,7 @@ impl Inquiry<'_> {
         Ok(())
     }
 
-    /// What is declared inside it, and in its file for it, as in a Rust `impl`. Each comes with its depth.
+    /// What is declared inside it, or for it elsewhere, as in a Rust `impl`. Each comes with its depth.
     pub(super) fn members(&self, outer: &Symbol) -> Result<Vec<(Symbol, usize)>> {
         let (mut depths, mut members) = (FxHashMap::<SymbolId, usize>::from_iter([(outer.id, 0)]), Vec::new());
         for symbol in self.graph.symbols_of(&outer.file)? {
@@ -75,6 +75,15 @@ impl Inquiry<'_> {
                 depths.insert(symbol.id, depth + 1);
                 members.push((symbol, depth));
             }
+        }
+        if is_type(outer) {
+            let uses = self.graph.edges_to(outer.id)?.into_iter().filter(|edge| edge.relation == Relation::TypeUse);
+            let files: FxHashSet<_> =
+                uses.map(|edge| edge.source.file()).filter(|file| *file != outer.file.id).collect();
+            let apart = files.into_iter().map(|file| self.graph.members_apart(file, &outer.name));
+            let mut apart = apart.collect::<Result<Vec<_>>>()?.concat();
+            apart.sort_by(|one, other| one.place().cmp(&other.place()));
+            members.extend(apart.into_iter().map(|member| (member, 0)));
         }
         Ok(members)
     }

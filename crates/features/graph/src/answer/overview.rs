@@ -19,9 +19,11 @@ impl Inquiry<'_> {
         let ((scope, files), map) = (self.scope(&self.request.target)?, Map::load(self.graph)?);
         self.count(&files);
         self.list_languages(&files);
-        let limit = self.request.limit.unwrap_or(self.by_detail(10, 30, 120));
-        let part =
-            |(path, size): (&str, Size)| Entry { path: path.to_owned(), note: described(size), ..Entry::default() };
+        let limit = self.request.limit.unwrap_or(self.by_detail(15, 40, 120));
+        let part = |(path, size): (&str, Size)| {
+            let note = if path.ends_with('/') { described(size) } else { counted(size.1, "line") };
+            Entry { path: path.to_owned(), note, ..Entry::default() }
+        };
         let parts = parts(&files, &scope, limit);
         let mut shown: Vec<_> = parts.iter().take(limit).copied().collect();
         shown.sort_unstable();
@@ -112,7 +114,7 @@ impl Inquiry<'_> {
     }
 }
 
-/// The folders and files of the scope, the largest first. While there is room, a large folder gives way to its parts.
+/// The folders and files of the scope, the largest first. While there is room, the largest folder gives way to its parts.
 fn parts<'a>(files: &'a [Rc<File>], scope: &str, limit: usize) -> Vec<(&'a str, Size)> {
     let inside = |folder: &str| {
         let part = |file: &'a File| {
@@ -122,15 +124,14 @@ fn parts<'a>(files: &'a [Rc<File>], scope: &str, limit: usize) -> Vec<(&'a str, 
     };
     let mut parts = inside(&if scope.is_empty() { String::new() } else { format!("{scope}/") });
     let total: usize = parts.iter().map(|(_, (_, lines))| lines).sum();
-    let mut at = 0;
-    while let Some(&(path, (_, lines))) = parts.get(at).filter(|(_, (_, lines))| lines * limit > total) {
-        let inner = if path.ends_with('/') { inside(path) } else { Vec::new() };
-        if !inner.is_empty() && (parts.len() + inner.len() <= limit + 1 || 4 * lines > 3 * total) {
-            parts.splice(at..=at, inner);
-            parts[at..].sort_by_key(|(_, (_, lines))| Reverse(*lines));
-        } else {
-            at += 1;
+    while let Some(largest) = parts.iter().position(|(path, _)| path.ends_with('/')) {
+        let (path, (_, lines)) = parts[largest];
+        let (inner, is_nearly_all) = (inside(path), 4 * lines > 3 * total);
+        if parts.len() + inner.len() > limit.saturating_add(1) && !is_nearly_all {
+            break;
         }
+        parts.splice(largest..=largest, inner);
+        parts.sort_by_key(|(_, (_, lines))| Reverse(*lines));
     }
     parts
 }

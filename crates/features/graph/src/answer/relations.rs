@@ -108,8 +108,8 @@ impl Inquiry<'_> {
 
     pub(super) fn list_guesses(&mut self, symbol: &Symbol, guesses: &[Use]) -> Result<()> {
         let rivals = match self.namesakes(&symbol.name, symbol)?.len() {
-            0 | 1 => "only a library can have another".to_owned(),
-            members => format!("{members} members here have that name"),
+            0 | 1 => "nothing else here has that name".to_owned(),
+            members => format!("{members} symbols here have that name"),
         };
         let title = format!("Guesses, by name only: `{}` on a receiver of unknown type; {rivals}", symbol.name);
         self.list_uses("guesses", &title, guesses, self.short());
@@ -137,7 +137,7 @@ impl Inquiry<'_> {
         let maybe = match members.len() {
             0 => return Ok(None),
             1..=MAX_CANDIDATES => members.iter().map(described).collect::<Vec<_>>().join(" or "),
-            many => format!("one of {}", counted(many, "member")),
+            many => format!("one of {}", counted(many, "symbol")),
         };
         Ok(Some(Entry { name: edge.name.clone(), note: format!("at {lines}; maybe {maybe}"), ..Entry::default() }))
     }

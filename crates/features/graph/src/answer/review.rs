@@ -69,7 +69,7 @@ impl Inquiry<'_> {
         let removed = removed.iter().filter(|(symbol, _)| !is_test_code(symbol)).map(|(symbol, _)| brief(symbol));
         self.list(
             "removed",
-            "Removed or moved (old lines; grep for uses that are left)",
+            "Removed or moved, at their old lines; grep for uses that are left",
             removed.collect(),
             self.short(),
         );

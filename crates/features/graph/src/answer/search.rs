@@ -67,8 +67,9 @@ impl Inquiry<'_> {
                 break;
             }
             let Some(symbol) = self.graph.symbol(hit.id)? else { continue };
-            let words = words(&symbol.name);
-            let starts_word = |stem: &str| (0..words.len()).any(|first| words[first..].concat().starts_with(stem));
+            let (words, name) = (words(&symbol.name), squashed(&symbol.name));
+            let starts = || words.iter().scan(0, |end, word| Some(std::mem::replace(end, *end + word.len())));
+            let starts_word = |stem: &str| starts().any(|start| name[start..].starts_with(stem));
             let is_exact = [&symbol.name, &symbol.qualified()].iter().any(|name| squashed(name) == whole);
             let score = relevance(hit, &terms, starts_word) * if is_exact { 2.0 } else { 1.0 };
             scored.push((score * self.prominence(&symbol, &whole)?, symbol));

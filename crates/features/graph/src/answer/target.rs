@@ -22,7 +22,7 @@ impl Inquiry<'_> {
     pub(super) fn subject(&mut self) -> Result<Symbol> {
         let mut meanings = self.meanings()?;
         let subject = meanings.remove(0);
-        let title = "The target could also mean (choose with path:line)";
+        let title = "The target could also mean these, which path:line selects";
         let limit = self.request.limit.unwrap_or(self.by_detail(3, 5, 50));
         self.alternatives = section("alternatives", title, meanings.iter().map(brief).collect(), limit);
         self.answer.subject = Some(self.in_full(&subject));

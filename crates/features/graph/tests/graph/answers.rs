@@ -14,7 +14,7 @@ Callers (1):
   shop/checkout.py:5 pay
 Callers of a method that it overrides, which may reach it (1):
   shop/checkout.py:9 show [through Base.total]
-Guesses, by name only: `total` on a receiver of unknown type; 2 members here have that name (1):
+Guesses, by name only: `total` on a receiver of unknown type; 2 symbols here have that name (1):
   shop/checkout.py:13 log";
     assert_eq!(ask(&mut harness, "callers", "Cart.total").await, expected);
     assert_says(
@@ -175,4 +175,21 @@ async fn the_settings_switch_it_off_or_narrow_it() {
     assert_says(&harness.deref().call(AskGraph::default()).await.unwrap_err().message, &["graph.enabled"]);
     let error = shop().settings(json!({"graph": {"exclude": ["{a"]}})).try_start().await.err().unwrap();
     assert_says(&error.message, &["graph.exclude"]);
+}
+
+#[tokio::test]
+async fn a_wait_for_another_process_is_shown_and_can_be_cancelled() {
+    let mut harness = shop().attended().start().await;
+    ask(&mut harness, "stats", "").await;
+    let lock =
+        std::fs::File::open(harness.dirs.data.join("graph").join(harness.folder.label()).join("index.lock")).unwrap();
+    lock.lock().unwrap();
+    harness.start("Look.", [hilt_testkit::call("code", json!({"action": "stats"}))]).await;
+    harness.until(|state| state.panel.first().map(drop)).await;
+    assert_says(&harness.section("graph").unwrap(), &["Waiting for another hilt"]);
+    harness.cancel().await.unwrap();
+    harness.outcome().await;
+    assert_eq!(harness.section("graph"), None);
+    drop(lock);
+    assert_says(&ask(&mut harness, "stats", "").await, &["files: 4"]);
 }

@@ -1,6 +1,9 @@
 //! An answer as text, for a model and a person alike.
 
-use std::fmt::{self, Write};
+use std::{
+    collections::BTreeSet,
+    fmt::{self, Write},
+};
 
 use super::{Answer, Entry, Section};
 
@@ -36,8 +39,11 @@ fn write_section(text: &mut String, Section { title, total, entries, .. }: &Sect
     }
     let files: Vec<&[Entry]> = entries.chunk_by(|one, next| one.path == next.path).collect();
     let is_outline = files.len() == 1 && entries[0].path == subject && entries[0].depth.is_some();
-    let is_by_file = 3 * files.len() <= 2 * entries.len()
-        && entries.iter().all(|entry| !entry.lines.is_empty() && entry.depth.is_none());
+    let paths: BTreeSet<&str> = entries.iter().map(|entry| entry.path.as_str()).collect();
+    let is_by_file = !is_outline
+        && files.len() == paths.len()
+        && 3 * files.len() <= 2 * entries.len()
+        && entries.iter().all(|entry| !entry.lines.is_empty() && entry.depth.unwrap_or(0) == 0);
     for entries in files {
         if is_by_file {
             writeln!(text, " {}", entries[0].path)?;
