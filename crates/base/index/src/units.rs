@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use crate::{Result, store};
 
 /// Of encoded units, in each of the two generations.
-const GENERATION_BYTES: usize = 16 << 20;
+const GENERATION_BYTES: usize = 8 << 20;
 
 pub(crate) struct Units<'a> {
     pub(crate) database: Mutex<&'a mut Connection>,
@@ -40,10 +40,6 @@ impl<'a> Units<'a> {
         self.database.into_inner()
     }
 
-    pub(crate) fn keep(&self, file: FileId, unit: Arc<Unit>, bytes: usize) {
-        self.recent.lock().insert(file, (unit, bytes));
-    }
-
     /// As it is stored, and with its size there.
     pub(crate) fn load(&self, file: FileId) -> Result<Option<(Unit, usize)>> {
         let bytes = store::unit(&self.database.lock(), file)?;
@@ -62,7 +58,7 @@ impl Project for Units<'_> {
         recent.or_else(|| {
             let (unit, bytes) = self.load(file).inspect_err(|_| self.is_damaged.store(true, Relaxed)).ok()??;
             let unit = Arc::new(unit);
-            self.keep(file, Arc::clone(&unit), bytes);
+            self.recent.lock().insert(file, (Arc::clone(&unit), bytes));
             Some(unit)
         })
     }

@@ -1,6 +1,6 @@
 //! Makes the rows those of the files that a scan has found. A first build is an update of nothing.
-
-use std::sync::Arc;
+//!
+//! No unit stays in memory while files are parsed. The resolver loads them into the room that the syntax trees leave.
 
 use hilt_resolve::{FileId, Unit};
 use hilt_sys::{AbsPath, disk::OpenFolder};
@@ -108,7 +108,7 @@ impl Update<'_> {
             Reading::Parsed(hash, parsed) => {
                 self.replace(job.id, Some(&parsed.unit))?;
                 store::add(self.units.database.get_mut(), known(hash), &parsed)?;
-                self.units.keep(job.id, Arc::new(parsed.unit), parsed.encoded.len());
+
                 self.unresolved.insert(job.id);
                 Ok(())
             }
