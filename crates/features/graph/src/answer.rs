@@ -7,6 +7,7 @@ mod flows;
 mod impact;
 mod louvain;
 mod map;
+mod mentions;
 mod outline;
 mod overview;
 mod reach;

@@ -1,7 +1,6 @@
 //! What nothing uses. A wrong answer here gets code deleted, so any doubt keeps a symbol off the list.
 
 use hilt_index::{Kind, Relation, Result, Symbol, Visibility};
-use rustc_hash::FxHashMap;
 
 use super::{
     Inquiry,
@@ -27,8 +26,8 @@ impl Inquiry<'_> {
         };
         let mut unused: Vec<&Symbol> =
             (0..map.symbols.len()).filter(is_suspect).map(|node| &map.symbols[node]).collect();
-        let mentions = self.mentions(&unused, &map)?;
-        unused.retain(|symbol| mentions.get(symbol.name.as_str()) == Some(&1));
+        let mentions = self.mentions(&unused)?;
+        unused.retain(|symbol| mentions.get(symbol.name.as_str()).is_some_and(|found| found.count == 1));
         let is_exposed = |symbol: &&Symbol| matches!(symbol.visibility, Visibility::Public | Visibility::Protected);
         let (exposed, dead): (Vec<_>, Vec<_>) = unused.into_iter().partition(is_exposed);
         self.explain(if dead.is_empty() { NONE } else { CAVEAT })?;
@@ -37,24 +36,6 @@ impl Inquiry<'_> {
         self.list("dead", "Dead code", dead, self.long());
         self.list("exposed", "Unused here, but visible from outside, so not called dead", exposed, self.short());
         Ok(())
-    }
-
-    /// How often each name is written anywhere. This covers strings, macros and whatever else gives no edge.
-    fn mentions<'s>(&self, symbols: &[&'s Symbol], map: &Map) -> Result<FxHashMap<&'s str, usize>> {
-        let mut counts: FxHashMap<&str, usize> = symbols.iter().map(|symbol| (symbol.name.as_str(), 0)).collect();
-        let is_plain = |letter: char| letter.is_alphanumeric() || letter == '_';
-        let odd: Vec<&str> = counts.keys().copied().filter(|name| !name.chars().all(is_plain)).collect();
-        for file in map.symbols.iter().filter(|symbol| symbol.id.is_top_level() && !symbols.is_empty()) {
-            self.graph.control.check()?;
-            let text = self.graph.text(&file.file).unwrap_or_default();
-            let words = text.split(|letter| !is_plain(letter)).filter(|word| !word.is_empty());
-            for word in words.chain(odd.iter().flat_map(|name| text.matches(name))) {
-                if let Some(count) = counts.get_mut(word) {
-                    *count += 1;
-                }
-            }
-        }
-        Ok(counts)
     }
 }
 

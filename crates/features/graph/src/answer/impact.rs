@@ -57,8 +57,9 @@ impl Inquiry<'_> {
         let mut files: FxHashSet<_> = files.collect();
         // An import is worth a line only where nothing else in the file is.
         let code = reach.reached.iter().filter(|found| !is_import(found) || files.insert(found.how.user.file.id));
-        let (direct, indirect): (Vec<_>, Vec<_>) =
+        let (mut direct, indirect): (Vec<_>, Vec<_>) =
             code.filter(|found| !is_test_code(&found.how.user)).partition(|found| found.depth == 1);
+        direct.sort_by_key(is_import);
         self.figure("dependents", direct.len() + indirect.len());
         self.figure("tests", reach.tests().count());
         self.figure("files", files.len());

@@ -2,12 +2,13 @@
 
 use hilt_ext::protocol::method::graph::{Detail, Entry};
 use hilt_index::{Error, Kind, Relation, Result, Symbol, SymbolId, Visibility};
-use hilt_sys::text::head;
+use hilt_sys::text::{head, headline};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Inquiry, counted, roles::is_type};
 
 const MAX_LINE_BYTES: usize = 500;
+const SUMMARY_SIGNATURE_BYTES: usize = 110;
 /// With the lines of a body cut, this still fits a tool's result.
 const MAX_BODY_BYTES: usize = 40 << 10;
 
@@ -108,7 +109,9 @@ impl Inquiry<'_> {
             members.retain(|member| weight(member) < lightest);
         }
         let entry = |(symbol, depth): &(Symbol, usize)| {
-            let entry = Entry { depth: Some(*depth), ..self.in_full(symbol) };
+            let entry = self.in_full(symbol);
+            let code = headline(&entry.code, self.by_detail(0, SUMMARY_SIGNATURE_BYTES, usize::MAX));
+            let entry = Entry { depth: Some(*depth), code, ..entry };
             let is_apart = symbol.parent.is_none() && outer.id.is_top_level();
             match &symbol.owner {
                 Some(owner) if is_apart && !entry.code.is_empty() && !entry.code.contains(owner.as_str()) => {

@@ -11,6 +11,7 @@ use super::{
     flows::Flows,
     impact::{TEST_DEPTH, step, test_files},
     map::Map,
+    mentions::Mentions,
     reach::{Memo, Reach},
     roles::{is_callable, is_sensitive, is_test_code, is_within},
     score, share,
@@ -61,18 +62,14 @@ impl Inquiry<'_> {
             let reach = self.reach(std::slice::from_ref(symbol), TEST_DEPTH, &mut memo)?;
             self.assess(symbol, *change, &reach, criticality.get(&symbol.id).copied().unwrap_or(0.0), &mut findings)?;
         }
-        let Findings { mut rated, mut gaps, users, tests: reaching, mut seen } = findings;
-        for entries in [&mut rated, &mut gaps] {
+        let Findings { mut rated, mut gaps, mut users, tests: reaching, mut seen } = findings;
+        for entries in [&mut rated, &mut gaps, &mut users] {
             entries.sort_by(|one, other| other.score.unwrap_or(0.0).total_cmp(&one.score.unwrap_or(0.0)));
         }
         self.list("changes", "Changes, the riskiest first", rated, self.long());
-        let removed = removed.iter().filter(|(symbol, _)| !is_test_code(symbol)).map(|(symbol, _)| brief(symbol));
-        self.list(
-            "removed",
-            "Removed or moved, at their old lines; grep for uses that are left",
-            removed.collect(),
-            self.short(),
-        );
+        let removed: Vec<_> = removed.iter().map(|(symbol, _)| symbol).filter(|symbol| !is_test_code(symbol)).collect();
+        let removed = self.removals(&removed)?;
+        self.list("removed", "Removed or moved, at their old lines", removed, self.short());
         self.list("gaps", "Test gaps: no test is known to reach these", gaps, self.short());
         self.list("users", "Unchanged code that uses the changes", users, self.short());
         let changed = tests.iter().map(|(test, _)| test).filter(|test| test.is_test && seen.insert(test.id));
@@ -103,6 +100,22 @@ impl Inquiry<'_> {
             }
         }
         Ok(changes)
+    }
+
+    /// No edge leads to what is gone, so only the text can tell whether it is still used. Those that may be come first.
+    fn removals(&self, removed: &[&Symbol]) -> Result<Vec<Entry>> {
+        let (mentions, mut entries) = (self.mentions(removed)?, Vec::new());
+        for symbol in removed {
+            let Some(Mentions { count, places }) = mentions.get(symbol.name.as_str()) else { continue };
+            let (rank, note) = match self.graph.named(&symbol.name)?.iter().find(|other| other.name == symbol.name) {
+                _ if *count == 0 => (2, "named nowhere now".to_owned()),
+                Some(_) => (1, "another symbol has that name, so grep for uses".to_owned()),
+                None => (0, format!("still named in {}, such as {}", counted(*count, "place"), places.join(", "))),
+            };
+            entries.push((rank, Entry { note, ..brief(symbol) }));
+        }
+        entries.sort_by_key(|(rank, _)| *rank);
+        Ok(entries.into_iter().map(|(_, entry)| entry).collect())
     }
 
     /// Those flows, and for each changed symbol the criticality of the most critical.
@@ -139,8 +152,8 @@ impl Inquiry<'_> {
             (0.15, share(direct, 20)),
             (0.15, share(code.len() + reach.hubs.iter().map(|(_, users)| users).sum::<usize>(), 200)),
             (0.25, f64::from(is_gap)),
-            (0.15, f64::from(change == Change::Signature && direct > 0)),
-            (0.15, criticality),
+            (0.2, f64::from(change == Change::Signature && direct > 0)),
+            (0.1, criticality),
             (0.1, f64::from(is_sensitive(symbol))),
             (0.05, f64::from(symbol.visibility == Visibility::Public && change != Change::Added)),
         ]);
@@ -165,7 +178,11 @@ impl Inquiry<'_> {
             findings.gaps.push(Entry { note, score: Some(risk), ..brief(symbol) });
         }
         let Findings { users, tests, seen, .. } = findings;
-        users.extend(code.into_iter().filter(|found| found.depth == 1 && seen.insert(found.how.user.id)).map(step));
+        users.extend(
+            code.into_iter()
+                .filter(|found| found.depth == 1 && seen.insert(found.how.user.id))
+                .map(|found| Entry { score: Some(risk), ..step(found) }),
+        );
         tests.extend(reach.tests().map(|found| &found.how.user).filter(|test| seen.insert(test.id)).cloned());
         Ok(())
     }

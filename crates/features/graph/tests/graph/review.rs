@@ -20,7 +20,7 @@ pub(crate) fn commit(harness: &Harness) {
 
 #[tokio::test]
 async fn changes_are_rated_and_gaps_are_named() {
-    let mut harness = shop().file("shop/old.py", "def legacy(): pass\n").start().await;
+    let mut harness = shop().file("shop/old.py", "def legacy(): pass\n").file("run.py", "\nlegacy()\n").start().await;
     commit(&harness);
     harness.write("shop/checkout.py", CHECKOUT.replace('\n', "\r\n"));
     assert_says(&ask(&mut harness, "review", "").await, &["No source file differs from HEAD"]);
@@ -37,8 +37,8 @@ async fn changes_are_rated_and_gaps_are_named() {
     assert_says(&answer, &["check_password [", "new, 0 users, 0 tests, sensitive name]", "_renamed [low"]);
     let parts = [
         "Removed",
-        "_forgotten",
-        "legacy",
+        "legacy [still named in 1 place, such as run.py:2]",
+        "_forgotten [named nowhere now]",
         "Test gaps",
         "(2)",
         "Unchanged",
