@@ -126,7 +126,8 @@ impl Session {
         if !self.settings.enabled {
             return Err("The code graph is switched off. Set graph.enabled to true.".to_owned());
         }
-        if workspace.dirs.home.real().starts_with(workspace.folder.real()) {
+        // In a container, a repository may well be the home folder or hold it.
+        if workspace.dirs.home.real().starts_with(workspace.folder.real()) && !workspace.folder.join(".git").exists() {
             let problem = "hilt makes no code graph of your home folder, or of one above it.";
             return Err(format!("{problem} Start it in a project's folder."));
         }

@@ -13,6 +13,8 @@ use super::{
 };
 use crate::git::Git;
 
+const MODULE_LINES: u32 = 200;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Change {
     Added,
@@ -46,7 +48,9 @@ impl Inquiry<'_> {
                 }
                 (None, Some(old)) => {
                     let gone = symbols_in(&Rc::new(File::absent(blob.path.clone())), &old)?;
-                    changes.extend(gone.into_iter().filter(is_unit).map(|symbol| (symbol, Change::Removed)));
+                    changes.extend(
+                        without_locals(gone).into_iter().filter(is_unit).map(|symbol| (symbol, Change::Removed)),
+                    );
                 }
                 _ => {}
             }
@@ -60,7 +64,8 @@ impl Inquiry<'_> {
     }
 
     pub(super) fn all_of(&self, file: &Rc<File>, change: Change) -> Result<Vec<(Symbol, Change)>> {
-        let mut symbols: Vec<Symbol> = self.graph.symbols_of(file)?.into_iter().filter(is_unit).collect();
+        let mut symbols: Vec<Symbol> =
+            without_locals(self.graph.symbols_of(file)?).into_iter().filter(is_unit).collect();
         symbols.extend((symbols.is_empty() && file.lines > 0).then(|| Symbol::top_level(file)));
         Ok(symbols.into_iter().map(|symbol| (symbol, change)).collect())
     }
@@ -71,7 +76,7 @@ impl Inquiry<'_> {
         if old == new {
             return Ok(Vec::new());
         }
-        let (before, after) = (symbols_in(file, &old)?, self.graph.symbols_of(file)?);
+        let [before, after] = [symbols_in(file, &old)?, self.graph.symbols_of(file)?].map(without_locals);
         let (comparison, top_level) = (Comparison::new(old.as_bytes(), new.as_bytes()), Symbol::top_level(file));
         let mut touched = FxHashSet::default();
         let mut touch = |symbols: &[Symbol], text: &str, ranges: Vec<Range<u32>>| {
@@ -103,6 +108,18 @@ impl Inquiry<'_> {
     fn is_in_other_repository(&self, path: &str) -> bool {
         path.match_indices('/').any(|(end, _)| self.graph.root.join(&path[..end]).join(".git").exists())
     }
+}
+
+/// What a function defines is part of it, unless that is a test, or the function is so long that it serves as a module.
+fn without_locals(mut symbols: Vec<Symbol>) -> Vec<Symbol> {
+    let mut whole = FxHashSet::default();
+    symbols.retain(|symbol| {
+        let is_local = !symbol.is_test && symbol.parent.is_some_and(|parent| whole.contains(&parent));
+        let is_short = symbol.lines.end() - symbol.lines.start() < MODULE_LINES;
+        whole.extend((is_local || (is_callable(symbol) && is_short)).then_some(symbol.id));
+        !is_local
+    });
+    symbols
 }
 
 /// What a reviewer reads as one thing.

@@ -56,7 +56,7 @@ impl Inquiry<'_> {
         let mut folders = Vec::from_iter(folders);
         folders.sort_by_key(|(_, files)| Reverse(*files));
         let folder = |(path, files): &(&str, usize)| format!("{}/ ({files})", if path.is_empty() { "." } else { path });
-        let folders: Vec<String> = folders.iter().take(self.by_detail(1, 3, 12)).map(folder).collect();
+        let folders: Vec<String> = folders.iter().take(self.by_detail(2, 3, 12)).map(folder).collect();
         symbols.sort_by_key(|node| Reverse(users[*node]));
         let symbols: Vec<String> =
             symbols.iter().take(self.by_detail(2, 4, 10)).map(|node| name(&map.symbols[*node])).collect();

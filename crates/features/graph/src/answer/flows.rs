@@ -120,10 +120,12 @@ impl<'a> Flows<'a> {
                 _ => {}
             }
         }
-        for node in (0..count).filter(|node| map.symbols[*node].kind == Kind::Constructor) {
-            if let Some(class) = map.parent(node) {
-                callees[class].push(node);
-                is_called[node] |= is_called[class];
+        // A class leads to its constructor, and a function to those that it defines.
+        for (node, outer) in (0..count).filter_map(|node| Some((node, map.parent(node)?))) {
+            let is_local = is_callable(&map.symbols[outer]) && is_callable(&map.symbols[node]);
+            if is_local || map.symbols[node].kind == Kind::Constructor {
+                callees[outer].push(node);
+                is_called[node] |= is_local || is_called[outer];
             }
         }
         let is_entry = |(node, symbol): (Node, &Symbol)| {

@@ -5,7 +5,10 @@ use std::rc::Rc;
 use hilt_index::{Edge, Kind, Relation, Result, Symbol, SymbolId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Inquiry, name, roles::is_type};
+use super::{
+    Inquiry, name,
+    roles::{is_callable, is_type},
+};
 
 /// A symbol with more users than this is not followed, unless the walk starts there: it would drown all else.
 const HUB_USERS: usize = 60;
@@ -19,6 +22,8 @@ pub(super) struct Use {
     pub(super) lines: Vec<u32>,
     /// The overridden method that is named there, if the symbol itself is not.
     pub(super) through: Option<String>,
+    /// The function around the user, if that is a local one, whose name alone says little.
+    pub(super) within: Option<String>,
 }
 
 pub(super) struct Reached {
@@ -74,7 +79,9 @@ impl Inquiry<'_> {
                 known.lines.extend((known.lines.last() != Some(&line)).then_some(line));
             } else if let Some(user) = self.graph.symbol(source)? {
                 places.insert((source, relation as u8), uses.len());
-                uses.push(Use { user, relation, lines: vec![line], through: None });
+                let outer = user.parent.filter(|_| user.owner.is_none() && !user.is_test);
+                let within = outer.map(|outer| self.graph.symbol(outer)).transpose()?.flatten().filter(is_callable);
+                uses.push(Use { user, relation, lines: vec![line], through: None, within: within.as_ref().map(name) });
             }
         }
         uses.sort_by(|one, other| (&one.user.file.path, &one.lines).cmp(&(&other.user.file.path, &other.lines)));

@@ -155,7 +155,11 @@ impl Inquiry<'_> {
 
 pub(super) fn place_of(how: &Use) -> Entry {
     let note = how.through.as_ref().map(|method| format!("through {method}")).unwrap_or_default();
-    let name = if how.user.id.is_top_level() { "(top level)".to_owned() } else { name(&how.user) };
+    let name = match &how.within {
+        Some(outer) => format!("{} in {outer}", name(&how.user)),
+        None if how.user.id.is_top_level() => "(top level)".to_owned(),
+        None => name(&how.user),
+    };
     Entry { lines: how.lines.clone(), kind: String::new(), name, note, ..brief(&how.user) }
 }
 

@@ -180,7 +180,9 @@ impl Inquiry<'_> {
         let Findings { users, tests, seen, .. } = findings;
         users.extend(
             code.into_iter()
-                .filter(|found| found.depth == 1 && seen.insert(found.how.user.id))
+                .filter(|found| {
+                    found.depth == 1 && found.how.relation != Relation::Import && seen.insert(found.how.user.id)
+                })
                 .map(|found| Entry { score: Some(risk), ..step(found) }),
         );
         tests.extend(reach.tests().map(|found| &found.how.user).filter(|test| seen.insert(test.id)).cloned());

@@ -193,3 +193,15 @@ async fn a_wait_for_another_process_is_shown_and_can_be_cancelled() {
     drop(lock);
     assert_says(&ask(&mut harness, "stats", "").await, &["files: 4"]);
 }
+
+#[tokio::test]
+async fn members_in_other_files_belong_to_their_type_and_local_functions_to_their_function() {
+    let root = "mod pay;\npub struct Cart;\nfn checkout(cart: Cart) {\n    fn step(cart: Cart) { cart.pay() }\n    step(cart)\n}\n";
+    let builder = shop()
+        .file("src/lib.rs", root)
+        .file("src/pay.rs", "use crate::Cart;\nimpl Cart {\n    pub fn pay(&self) {}\n}\n");
+    let mut harness = builder.start().await;
+    assert_says(&ask(&mut harness, "symbols", "src:Cart").await, &["src/pay.rs:3 pub fn pay(&self)"]);
+    assert_says(&ask(&mut harness, "callers", "Cart::pay").await, &["src/lib.rs:4 step in checkout"]);
+    assert_says(&ask(&mut harness, "review", "src/lib.rs").await, &["changed symbols: 2"]);
+}
