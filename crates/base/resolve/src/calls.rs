@@ -1,10 +1,12 @@
-//! Calls: which overload is meant, what it returns, and what the parameters of a lambda that is passed to it are.
+//! Calls: what they return, and what they expect of their arguments.
 
-use hilt_syntax::facts::{self, Binding, ExprId, Kind, Marks, ScopeKind, Usage};
+use hilt_syntax::facts::{self, ExprId, Kind, Marks, Usage};
 
 use crate::{
-    names::{Meaning, Meanings, prefer},
-    resolver::{Expr, File, Resolver, Scope, Symbol},
+    generics::Solved,
+    handles::{Expr, File, Scope, Symbol},
+    names::Meaning,
+    resolver::Resolver,
     value::{Bindings, Value},
 };
 
@@ -12,10 +14,10 @@ use crate::{
 pub(crate) const CALL: &str = "__call__";
 
 #[derive(Clone, Copy)]
-struct Arguments<'a> {
-    file: File<'a>,
-    values: &'a [ExprId],
-    types: &'a [ExprId],
+pub(crate) struct Arguments<'a> {
+    pub(crate) file: File<'a>,
+    pub(crate) values: &'a [ExprId],
+    pub(crate) types: &'a [ExprId],
 }
 
 /// A way to call a value.
@@ -26,8 +28,6 @@ struct Signature<'a> {
     /// If it is a constructor's.
     made: Option<Value<'a>>,
 }
-
-type Solved<'a> = Vec<(Symbol<'a>, Value<'a>)>;
 
 impl<'a> Resolver<'a> {
     pub(crate) fn call_result(&mut self, call: Expr<'a>) -> Value<'a> {
@@ -41,56 +41,6 @@ impl<'a> Resolver<'a> {
         methods.map(|method| self.call(method, Arguments { file, values: &[], types: &[] }))
     }
 
-    /// What the name that is called means, with the overloads that the arguments rule out left out.
-    pub(crate) fn callees(&mut self, call: Expr<'a>, name: Expr<'a>) -> Meanings<'a> {
-        let Some((_, arguments)) = parts(call) else { return Meanings::new() };
-        let mut found = self.meanings(name, Usage::Callee(arguments.values.len().min(u8::MAX.into()) as u8));
-        // What CommonJS exports as a whole.
-        if let [Meaning::Value(module @ Value::Module(_))] = found.as_slice() {
-            found = self.member(call.file, &module.clone(), "default", Usage::Value);
-        }
-        let is_overload = |it: &Meaning<'a>| it.symbol().is_some_and(|it| it.get().marks.contains(Marks::OVERLOAD));
-        if found.len() > 1 && (call.file.dialect.has_overloads || found.iter().any(is_overload)) {
-            prefer(&mut found, is_overload);
-            let best = found.iter().map(|it| self.fitness(it, arguments)).max();
-            found.retain(|it| Some(self.fitness(it, arguments)) == best);
-            // Signatures of one function are tried in order.
-            let mut seen = Vec::new();
-            found.retain(|it| {
-                !is_overload(it)
-                    || it.symbol().map(|it| (it.file, it.get().id)).is_some_and(|key| {
-                        !seen.contains(&key) && {
-                            seen.push(key);
-                            true
-                        }
-                    })
-            });
-        }
-        found
-    }
-
-    /// How well the arguments suit the parameters. It only compares overloads.
-    fn fitness(&mut self, callee: &Meaning<'a>, arguments: Arguments<'a>) -> i32 {
-        let Some(function) = callee.symbol().and_then(Symbol::body) else { return 0 };
-        let mut fitness = -i32::from(function.get().marks.contains(Marks::VARIADIC));
-        for (&ty, &argument) in function.get().parameters.iter().zip(arguments.values) {
-            let (wanted, given) = (self.declared(function.file, ty), self.eval(arguments.file.at(argument)));
-            let given = self.concrete(arguments.file, &given);
-            let suits = wanted.alternatives().iter().map(|wanted| match (wanted, &given) {
-                (Value::Instance(wanted, _), Value::Instance(given, _)) if wanted == given => 4,
-                (Value::Instance(wanted, _), Value::Instance(..)) if wanted.get().kind == ScopeKind::Record => 0,
-                (Value::Instance(wanted, _), Value::Instance(..)) => {
-                    if self.upcast(arguments.file, &given, *wanted).is_some() { 2 } else { -8 }
-                }
-                (Value::Function(..), Value::Function(..)) => 2,
-                (Value::Function(..), Value::Instance(..)) => -8,
-                _ => 0,
-            });
-            fitness += suits.max().unwrap_or(0);
-        }
-        fitness
-    }
-
     fn callee_value(&mut self, call: Expr<'a>) -> Value<'a> {
         let Some((callee, _)) = parts(call) else { return Value::Unknown };
         match callee.get() {
@@ -99,7 +49,7 @@ impl<'a> Resolver<'a> {
                 Value::either(callees.iter().map(|callee| match callee {
                     // In Python and TypeScript it is the getter's value that is called.
                     Meaning::Symbol { symbol, bindings, .. }
-                        if call.file.dialect.has_implicit_this && symbol.get().marks.contains(Marks::GETTER) =>
+                        if call.file.dialect.has_implicit_this && symbol.is(Marks::GETTER) =>
                     {
                         symbol.body().map_or(Value::Unknown, |body| Value::Function(body, bindings.clone()))
                     }
@@ -110,7 +60,7 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn call(&mut self, callee: &Value<'a>, arguments: Arguments<'a>) -> Value<'a> {
+    pub(crate) fn call(&mut self, callee: &Value<'a>, arguments: Arguments<'a>) -> Value<'a> {
         let Some(signature) = self.signature(arguments.file, callee) else {
             // What an outside class makes is outside too, but an outside function may return anything.
             return if let Value::Type(instance) = callee { (**instance).clone() } else { Value::Unknown };
@@ -141,7 +91,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn constructor(&mut self, class: Scope<'a>, bindings: &Bindings<'a>) -> Signature<'a> {
-        let is_variant = class.symbol().is_some_and(|it| it.get().binding == Binding::Defined(Kind::Variant));
+        let is_variant = class.symbol().is_some_and(|it| it.kind() == Some(Kind::Variant));
         let made = class.parent().filter(|_| is_variant).unwrap_or(class);
         let open = self.open_bindings(made);
         let names = [class.file.dialect.constructor.or(class.name())].into_iter().flatten();
@@ -182,57 +132,6 @@ impl<'a> Resolver<'a> {
         self.declared(function.file, function.get().parameters.get(position).copied().flatten())
     }
 
-    /// The type parameters in `wanted`, as they must be for `given` to be one.
-    pub(crate) fn solve(&mut self, file: File<'a>, wanted: &Value<'a>, given: &Value<'a>) -> Bindings<'a> {
-        let mut solved = Solved::new();
-        self.unify(file, wanted, given, &mut solved);
-        solved.into_iter().map(|(parameter, value)| (Some(parameter), value)).collect()
-    }
-
-    fn unify(&mut self, file: File<'a>, wanted: &Value<'a>, given: &Value<'a>, solved: &mut Solved<'a>) {
-        if !given.is_known() {
-            return;
-        }
-        self.bounded(|resolver| match (wanted, given) {
-            (Value::Parameter(parameter), _) if solved.iter().all(|(done, _)| done != parameter) => {
-                solved.push((*parameter, given.clone()));
-                let bounds = resolver.concrete(file, wanted);
-                bounds
-                    .alternatives()
-                    .iter()
-                    .filter(|it| it.is_open())
-                    .for_each(|bound| resolver.unify(file, bound, given, solved));
-            }
-            (Value::Either(choices), _) => {
-                // In `T | Promise<T>`, the bare `T` comes last.
-                let (bare, shaped): (Vec<_>, Vec<_>) = choices.iter().partition(|it| matches!(it, Value::Parameter(_)));
-                shaped.into_iter().chain(bare).for_each(|choice| resolver.unify(file, choice, given, solved));
-            }
-            (Value::Type(wanted), Value::Type(given)) => resolver.unify(file, wanted, given, solved),
-            (Value::Tuple(wanted), Value::Tuple(given)) => {
-                wanted.iter().zip(given.iter()).for_each(|(wanted, given)| resolver.unify(file, wanted, given, solved));
-            }
-            (Value::Instance(..), Value::Function(..)) => {
-                let wanted = resolver.as_function(file, wanted);
-                resolver.unify(file, &wanted, given, solved);
-            }
-            (Value::Instance(scope, wanted), _) => {
-                let given = resolver.upcast(file, given, *scope).unwrap_or_default();
-                for (key, wanted) in wanted.iter() {
-                    given.get(*key).into_iter().for_each(|given| resolver.unify(file, wanted, given, solved));
-                }
-            }
-            (Value::Function(scope, bindings), _) => {
-                let wanted = resolver.result(*scope).with(bindings);
-                if wanted.is_open() {
-                    let given = given.map(|it| resolver.call(it, Arguments { file, values: &[], types: &[] }));
-                    resolver.unify(file, &wanted, &given, solved);
-                }
-            }
-            _ => {}
-        });
-    }
-
     pub(crate) fn expected(&mut self, call: Expr<'a>, position: usize) -> Value<'a> {
         let Some((_, arguments)) = parts(call) else { return Value::Unknown };
         self.callee_value(call).map(|callee| {
@@ -251,14 +150,14 @@ impl<'a> Resolver<'a> {
         }
         let Value::Instance(scope, bindings) = value else { return Value::Unknown };
         let members = scope.file.facts().symbols_in(scope.id).iter().map(|&id| scope.file.at(id));
-        match members.filter(|it| it.get().marks.contains(Marks::ABSTRACT)).collect::<Vec<_>>()[..] {
+        match members.filter(|it| it.is(Marks::ABSTRACT)).collect::<Vec<_>>()[..] {
             [only] if file.dialect.has_overloads => self.symbol_value(only).with(bindings),
             _ => Value::Unknown,
         }
     }
 }
 
-fn parts(call: Expr<'_>) -> Option<(Expr<'_>, Arguments<'_>)> {
+pub(crate) fn parts(call: Expr<'_>) -> Option<(Expr<'_>, Arguments<'_>)> {
     let facts::Expr::Call { callee, arguments, type_arguments } = call.get() else { return None };
     let (file, facts) = (call.file, call.file.facts());
     Some((file.at(callee), Arguments { file, values: &facts[arguments], types: &facts[type_arguments] }))

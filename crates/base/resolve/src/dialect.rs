@@ -11,12 +11,7 @@ use std::sync::{Arc, OnceLock};
 
 use hilt_syntax::facts::{Kind, Usage};
 
-use crate::{
-    Unit,
-    names::Meanings,
-    resolver::{Resolver, Scope},
-    value::Value,
-};
+use crate::{Unit, handles::Scope, names::Meanings, resolver::Resolver, value::Value};
 
 pub(crate) const DIALECTS: &[&Dialect] = &[
     &c::C,

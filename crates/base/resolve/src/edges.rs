@@ -6,9 +6,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::{
     FileId,
     dialect::file_name,
+    enclosing::Enclosing,
+    handles::{Expr, File, Symbol},
     members::Wanted,
     names::{Meaning, Meanings},
-    resolver::{Expr, File, Resolver, Symbol},
+    resolver::Resolver,
     value::Value,
 };
 
@@ -94,7 +96,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn is_bare_call(&mut self, expr: Expr<'a>, site: Site) -> bool {
-        let is_getter = |it: &Meaning<'a>| it.symbol().is_some_and(|it| it.get().marks.contains(facts::Marks::GETTER));
+        let is_getter = |it: &Meaning<'a>| it.is(facts::Marks::GETTER);
         expr.file.dialect.calls_without_parentheses
             && site.usage == Usage::Value
             && self.meanings(expr, site.usage).iter().any(is_getter)
@@ -161,11 +163,11 @@ fn module(meaning: &Meaning<'_>) -> Option<Target> {
 fn is_ambiguous(file: File<'_>, found: &Meanings<'_>) -> bool {
     let mut symbols = found.iter().filter_map(Meaning::symbol).filter(|it| it.get().id != 0);
     let Some(first) = symbols.next() else { return false };
-    let is_partial = first.get().marks.contains(facts::Marks::PARTIAL);
+    let is_partial = first.is(facts::Marks::PARTIAL);
     !is_partial
         && symbols.any(|other| {
             let is_distinct = (other.file, other.get().id) != (first.file, first.get().id);
-            let is_shared = other.file != first.file && other.file.unit().package(other.get().scope).is_some();
+            let is_shared = other.file != first.file && other.scope().package().is_some();
             is_distinct && (is_shared || file.dialect.has_overloads && other.scope().name() == first.scope().name())
         })
 }
@@ -203,35 +205,4 @@ fn without_repeats(mut edges: Vec<Edge>) -> Vec<Edge> {
     let mut is_first = is_first.into_iter();
     edges.retain(|_| is_first.next() == Some(true));
     edges
-}
-
-/// The innermost declaration at each byte, as the bytes at which it changes.
-struct Enclosing(Vec<(u32, u32)>);
-
-impl Enclosing {
-    fn new(facts: &Facts) -> Self {
-        // What a method assigns to a field, the method does.
-        let is_assigned = |it: &facts::Declaration<'_>, open: &[(u32, u32)]| {
-            it.kind == Kind::Field && open.last().map(|it| it.1) != it.parent && it.parent.is_some()
-        };
-        let (mut changes, mut open) = (vec![(0, 0)], Vec::<(u32, u32)>::new());
-        let close = |open: &mut Vec<(u32, u32)>, changes: &mut Vec<(u32, u32)>, until: u32| {
-            while let Some((end, _)) = open.pop_if(|&mut (end, _)| end <= until) {
-                changes.push((end, open.last().map_or(0, |&(_, id)| id)));
-            }
-        };
-        for declaration in facts.declarations() {
-            close(&mut open, &mut changes, declaration.bytes.start);
-            if !is_assigned(&declaration, &open) {
-                changes.push((declaration.bytes.start, declaration.id));
-                open.push((declaration.bytes.end, declaration.id));
-            }
-        }
-        close(&mut open, &mut changes, u32::MAX);
-        Self(changes)
-    }
-
-    fn at(&self, byte: u32) -> u32 {
-        self.0[self.0.partition_point(|&(start, _)| start <= byte).saturating_sub(1)].1
-    }
 }

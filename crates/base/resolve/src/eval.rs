@@ -3,8 +3,9 @@
 use hilt_syntax::facts::{self, Binding, ExprId, Kind, List, Marks, ScopeKind, Usage};
 
 use crate::{
+    handles::{Expr, File, Scope, Symbol},
     names::Meaning,
-    resolver::{Expr, File, Resolver, Scope, Symbol},
+    resolver::Resolver,
     value::{Bindings, Value},
 };
 
@@ -95,7 +96,7 @@ impl<'a> Resolver<'a> {
             (_, ScopeKind::Function) if it.marks.contains(Marks::GETTER) => self.result(body),
             (_, ScopeKind::Function) => Value::Function(body, Bindings::default()),
             (_, ScopeKind::Namespace) => Value::Module(body),
-            (_, ScopeKind::Package) => Value::Package(file.unit().package(body.id).unwrap_or_default().into()),
+            (_, ScopeKind::Package) => Value::Package(body.package().unwrap_or_default().into()),
             _ => Value::Instance(body, Bindings::default()).type_of(),
         }
     }
@@ -154,7 +155,7 @@ impl<'a> Resolver<'a> {
     fn alias(&mut self, expr: Expr<'a>) -> Option<Scope<'a>> {
         let (facts::Expr::Name(site) | facts::Expr::Member(_, site)) = expr.get() else { return None };
         let symbol = site.usage.is_type().then(|| self.meanings(expr, site.usage))?.first()?.symbol()?;
-        symbol.body().filter(|_| symbol.get().binding == Binding::Defined(Kind::Alias))
+        symbol.body().filter(|_| symbol.kind() == Some(Kind::Alias))
     }
 
     pub(crate) fn bind_in_order(&mut self, generic: Scope<'a>, arguments: Vec<Value<'a>>) -> Bindings<'a> {

@@ -17,8 +17,12 @@ pub(crate) enum Label<'a> {
     Package { family: &'a str, name: &'a str },
     /// ...define this name in this package.
     InPackage { family: &'a str, package: &'a str, name: &'a str },
-    /// ...add this member to a type of this name. With no member: add bases to it. With no owner: to any type.
-    Extends { family: &'a str, owner: &'a str, member: &'a str },
+    /// ...add anything to a type of this name.
+    Extends { family: &'a str, owner: &'a str },
+    /// ...give it a base.
+    AddsBases { family: &'a str, owner: &'a str },
+    /// ...give it this member. With no owner, give it to any type.
+    AddsMember { family: &'a str, owner: Option<&'a str>, member: &'a str },
 }
 
 impl Label<'_> {

@@ -6,14 +6,22 @@
 mod calls;
 mod dialect;
 mod edges;
+mod enclosing;
 mod eval;
+mod extensions;
+mod generics;
+mod handles;
+mod inheritance;
 mod keys;
 mod members;
 mod memory;
+mod modules;
 mod names;
+mod overloads;
 mod passed;
 mod resolver;
 mod select;
+mod sharing;
 mod unit;
 mod value;
 

@@ -1,16 +1,18 @@
 //! The members of a value: its type's own, those that extensions add, and those that it inherits.
 
-use hilt_syntax::facts::{Binding, Kind, Marks, ScopeKind, Usage};
+use hilt_syntax::facts::{Kind, Marks, ScopeKind, Usage};
 use smallvec::smallvec;
 
 use crate::{
     Confidence,
     calls::CALL,
     eval::SUBSCRIPT,
+    handles::File,
     keys::Label,
     names::{Meaning, Meanings, View, prefer},
-    resolver::{Expr, File, Resolver, Scope},
+    resolver::Resolver,
     select::takes,
+    sharing::ANY_TYPE,
     value::{Bindings, Value},
 };
 
@@ -36,7 +38,7 @@ impl<'a> Resolver<'a> {
             // The project may have added it to a type from outside.
             Value::External
                 if from.dialect.extends_outside_types
-                    && self.exists(Label::Extends { family: from.dialect.family, owner: "", member: name }) =>
+                    && self.exists(Label::AddsMember { family: from.dialect.family, owner: None, member: name }) =>
             {
                 Meanings::new()
             }
@@ -47,7 +49,7 @@ impl<'a> Resolver<'a> {
             }
             Value::Type(instance) => {
                 let mut found = self.member(from, instance, name, usage);
-                prefer(&mut found, |it| it.symbol().is_some_and(|it| it.get().marks.contains(Marks::STATIC)));
+                prefer(&mut found, |it| it.is(Marks::STATIC));
                 adjust(&mut found, |_, confidence| *confidence = Confidence::Certain);
                 found
             }
@@ -61,25 +63,6 @@ impl<'a> Resolver<'a> {
             }
             _ => called_on(self.instance_member(value, wanted), value),
         }
-    }
-
-    fn module_member(&mut self, module: &Value<'a>, wanted: Wanted<'a>) -> Meanings<'a> {
-        let Wanted { from, name, usage } = wanted;
-        let mut found = match module {
-            Value::Module(scope) if name == "default" && scope.file.is_component() => {
-                smallvec![Meaning::Value(module.clone())]
-            }
-            Value::Module(scope) => self.scope_member(*scope, name, usage),
-            Value::Package(package) => self.package_or_member(from, package, name, usage),
-            _ => Meanings::new(),
-        };
-        if found.iter().all(Meaning::is_unknown) {
-            let is_builtin = matches!(module, Value::Module(scope) if scope.file.id.is_none());
-            let inner = (from.dialect.submodule)(self, module, name);
-            let outside = (is_builtin || matches!(module, Value::Package(_))).then_some(Value::External);
-            found = inner.or(outside).map(Meaning::Value).into_iter().collect();
-        }
-        found
     }
 
     fn instance_member(&mut self, value: &Value<'a>, wanted: Wanted<'a>) -> Meanings<'a> {
@@ -98,28 +81,28 @@ impl<'a> Resolver<'a> {
         if found.iter().any(|it| !it.is_external()) {
             return found;
         }
-        let mut more = self.added(value, "*", wanted);
-        if let Some(forward) =
-            from.dialect.forwards_through.filter(|&forward| more.is_empty() && forward != wanted.name)
-        {
-            let inner = self.call_method(from, value, forward);
-            more = if inner == *value { more } else { self.member(from, &inner, wanted.name, wanted.usage) };
-            if !inner.is_known()
-                && self.member(from, value, forward, Usage::Callee(0)).iter().any(|it| it.symbol().is_some())
-            {
-                return Meanings::new();
-            }
+        self.indirect_member(value, &concrete, wanted).unwrap_or_else(|| match concrete {
+            Value::Instance(scope, _) if scope.file.id.is_none() => smallvec![Meaning::Value(Value::External)],
+            _ => found,
+        })
+    }
+
+    /// One that the type lacks, from an extension of all types, from what the value points to, or by subscript.
+    fn indirect_member(&mut self, value: &Value<'a>, concrete: &Value<'a>, wanted: Wanted<'a>) -> Option<Meanings<'a>> {
+        let Wanted { from, name, usage } = wanted;
+        let added = self.added_members(value, ANY_TYPE, wanted);
+        if !added.is_empty() {
+            return Some(added);
+        }
+        if let Some(forward) = from.dialect.forwards_through.filter(|&forward| forward != name) {
+            let forwards = self.member(from, value, forward, Usage::Callee(0)).iter().any(|it| it.symbol().is_some());
+            let inner = forwards.then(|| self.call_method(from, value, forward)).filter(|inner| inner != value)?;
+            return Some(self.member(from, &inner, name, usage));
         }
         let is_sequence = matches!(concrete, Value::Instance(scope, _) if scope.name() == Some(from.dialect.sequence));
-        if from.dialect.subscripts_members && more.is_empty() && !is_sequence && !wanted.name.starts_with("__") {
-            more.extend(Some(self.call_method(from, value, SUBSCRIPT)).filter(Value::is_known).map(Meaning::Value));
-        }
-        let is_builtin = matches!(concrete, Value::Instance(scope, _) if scope.file.id.is_none());
-        match (more.is_empty(), is_builtin) {
-            (false, _) => more,
-            (true, true) => smallvec![Meaning::Value(Value::External)],
-            (true, false) => found,
-        }
+        let is_key = from.dialect.subscripts_members && !is_sequence && !name.starts_with("__");
+        let item = is_key.then(|| self.call_method(from, value, SUBSCRIPT)).filter(Value::is_known)?;
+        Some(smallvec![Meaning::Value(item)])
     }
 
     /// The instances of known types that the value can stand for.
@@ -158,11 +141,10 @@ impl<'a> Resolver<'a> {
         };
         let mut found = self.own_member(scope, wanted.name, wanted.usage, View::Outside);
         adjust(&mut found, |own, _| *own = bindings.clone());
-        let is_interface = scope.symbol().is_some_and(|it| it.get().binding == Binding::Defined(Kind::Interface));
-        let is_promise =
-            |it: &Meaning<'a>| !is_interface && it.symbol().is_some_and(|it| it.get().marks.contains(Marks::ABSTRACT));
+        let is_interface = scope.symbol().is_some_and(|it| it.kind() == Some(Kind::Interface));
+        let is_promise = |it: &Meaning<'a>| !is_interface && it.is(Marks::ABSTRACT);
         if let Some(name) = scope.name().filter(|_| !fits(&found, wanted) || found.iter().any(is_promise)) {
-            found.extend(self.added(instance, name, wanted));
+            found.extend(self.added_members(instance, name, wanted));
             prefer(&mut found, |it| !is_promise(it));
         }
         if !fits(&found, wanted) {
@@ -176,119 +158,10 @@ impl<'a> Resolver<'a> {
         }
         found
     }
-
-    /// By extensions of a type with this name.
-    fn added(&mut self, instance: &Value<'a>, owner: &str, wanted: Wanted<'a>) -> Meanings<'a> {
-        let mut found = Meanings::new();
-        for (extension, bindings) in self.extensions(instance, owner, wanted.from, wanted.name) {
-            let mut members = self.own_member(extension, wanted.name, wanted.usage, View::Outside);
-            adjust(&mut members, |own, _| *own = bindings.clone());
-            found.extend(members);
-        }
-        // A type's own method comes before a trait's.
-        prefer(&mut found, |it| it.symbol().is_some_and(|it| it.scope().get().values.is_empty()));
-        found
-    }
-
-    fn extensions(
-        &mut self,
-        instance: &Value<'a>,
-        owner: &str,
-        from: File<'a>,
-        member: &str,
-    ) -> Vec<(Scope<'a>, Bindings<'a>)> {
-        let mut files = self.labelled(Label::Extends { family: from.dialect.family, owner, member });
-        if owner == "*" || matches!(instance, Value::Instance(scope, _) if scope.file.id.is_none()) {
-            files.push(self.prelude(from.dialect).file);
-        }
-        let mut found = Vec::new();
-        for scope in
-            files.into_iter().flat_map(File::scopes).filter(|it| it.file.unit().extended_name(it.id) == Some(owner))
-        {
-            let is_relevant =
-                if member.is_empty() { !scope.get().values.is_empty() } else { !self.named(scope, member).is_empty() };
-            if is_relevant {
-                found.extend(self.extends(scope, instance).map(|bindings| (scope, bindings)));
-            }
-        }
-        found
-    }
-
-    /// What the extension's type parameters stand for, if it applies to the instance.
-    fn extends(&mut self, extension: Scope<'a>, instance: &Value<'a>) -> Option<Bindings<'a>> {
-        if extension.get().kind == ScopeKind::Type {
-            let Value::Instance(scope, bindings) = instance else { return None };
-            return (extension != *scope && qualified_name(extension) == qualified_name(*scope))
-                .then(|| bindings.clone());
-        }
-        let (file, owner) = (extension.file, self.declared(extension.file, extension.get().ty));
-        let required = self.concrete(file, &owner);
-        let mut types = required
-            .alternatives()
-            .iter()
-            .filter_map(|it| if let Value::Instance(scope, _) = it { Some(*scope) } else { None })
-            .peekable();
-        let applies = match owner {
-            Value::Parameter(_) => types.all(|bound| self.upcast(file, instance, bound).is_some()),
-            _ => types.any(|ty| matches!(instance, Value::Instance(scope, _) if *scope == ty)),
-        };
-        applies.then(|| self.solve(file, &owner, instance))
-    }
-
-    pub(crate) fn bases(&mut self, scope: Scope<'a>, bindings: &Bindings<'a>) -> Vec<Value<'a>> {
-        let mut sources = vec![(scope, bindings.clone())];
-        if let Some(name) = scope.name().filter(|_| scope.get().kind == ScopeKind::Type) {
-            sources.extend(self.extensions(&Value::Instance(scope, bindings.clone()), name, scope.file, ""));
-        }
-        let mut bases = Vec::new();
-        for (source, bindings) in sources {
-            bases.extend(source.get().values.iter().map(|&base| self.base(source.file.at(base)).with(&bindings)));
-        }
-        if scope.symbol().is_some_and(|it| it.get().binding == Binding::Defined(Kind::Variant)) {
-            bases.extend(scope.parent().map(|parent| Value::Instance(parent, bindings.clone())));
-        }
-        bases
-    }
-
-    pub(crate) fn base(&mut self, base: Expr<'a>) -> Value<'a> {
-        self.eval(base).map(|it| if let Value::Package(_) = it { it.clone() } else { it.instance() })
-    }
-
-    /// From the first base that has it, unless a later one overrides that.
-    pub(crate) fn inherited(&mut self, bases: &[Value<'a>], wanted: Wanted<'a>) -> Meanings<'a> {
-        let mut best = Meanings::new();
-        for base in bases {
-            for base in self.concrete(wanted.from, base).alternatives() {
-                let found = self.bounded(|resolver| resolver.concrete_member(base, wanted));
-                let owners = [&best, &found].map(|it| it.first().and_then(Meaning::symbol).map(|it| it.scope()));
-                let is_better = match owners {
-                    [Some(old), Some(new)] => {
-                        let overrides = old != new && self.upcast(wanted.from, &Value::This(new), old).is_some();
-                        overrides || !fits(&best, wanted) && fits(&found, wanted)
-                    }
-                    [None, new] => best.is_empty() || new.is_some(),
-                    [Some(_), None] => false,
-                };
-                best = if is_better { found } else { best };
-            }
-        }
-        best
-    }
-
-    /// The type arguments that the value has as an instance of this type, if it is one.
-    pub(crate) fn upcast(&mut self, from: File<'a>, value: &Value<'a>, ancestor: Scope<'a>) -> Option<Bindings<'a>> {
-        self.concrete(from, value).alternatives().iter().find_map(|one| match one {
-            Value::Instance(scope, bindings) if *scope == ancestor => Some(bindings.clone()),
-            Value::Instance(scope, bindings) => self.bounded(|resolver| {
-                resolver.bases(*scope, bindings).iter().find_map(|base| resolver.upcast(from, base, ancestor))
-            }),
-            _ => None,
-        })
-    }
 }
 
 /// Whether the search can stop: where methods are overloaded, a base may have the one that takes these arguments.
-fn fits(found: &Meanings<'_>, wanted: Wanted<'_>) -> bool {
+pub(crate) fn fits(found: &Meanings<'_>, wanted: Wanted<'_>) -> bool {
     match wanted.usage {
         Usage::Callee(count) if wanted.from.dialect.has_overloads => {
             found.iter().any(|it| it.symbol().is_none_or(|symbol| takes(symbol, count.into())))
@@ -307,14 +180,10 @@ fn called_on<'a>(mut found: Meanings<'a>, receiver: &Value<'a>) -> Meanings<'a> 
     found
 }
 
-fn adjust<'a>(found: &mut Meanings<'a>, change: impl Fn(&mut Bindings<'a>, &mut Confidence)) {
+pub(crate) fn adjust<'a>(found: &mut Meanings<'a>, change: impl Fn(&mut Bindings<'a>, &mut Confidence)) {
     for meaning in found {
         if let Meaning::Symbol { bindings, confidence, .. } = meaning {
             change(bindings, confidence);
         }
     }
-}
-
-fn qualified_name(scope: Scope<'_>) -> Vec<&str> {
-    scope.outward().filter_map(Scope::name).collect()
 }

@@ -5,10 +5,9 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::{
     Confidence,
-    keys::Label,
-    resolver::{Expr, File, Resolver, Scope, Symbol},
+    handles::{Expr, File, Scope, Symbol},
+    resolver::Resolver,
     select::suits,
-    unit::subpackage,
     value::{Bindings, Value},
 };
 
@@ -43,6 +42,10 @@ impl<'a> Meaning<'a> {
             Self::Symbol { symbol, .. } => Some(*symbol),
             Self::Value(_) => None,
         }
+    }
+
+    pub(crate) fn is(&self, marks: Marks) -> bool {
+        self.symbol().is_some_and(|symbol| symbol.is(marks))
     }
 
     pub(crate) fn is_unknown(&self) -> bool {
@@ -116,12 +119,10 @@ impl<'a> Resolver<'a> {
 
     fn within_scope(&mut self, scope: Scope<'a>, name: &'a str, usage: Usage, view: View) -> Meanings<'a> {
         let mut found = self.own_member(scope, name, usage, view);
-        let package = scope.file.unit().package(scope.id);
+        let package = scope.package();
         // Overloads, and the definition that a prototype promises, may be in the package's other files.
-        let is_promise = |found: &Meanings<'a>| {
-            found.iter().all(|it| it.symbol().is_some_and(|it| it.get().marks.contains(Marks::ABSTRACT)))
-        };
-        if let Some(package) = package.as_deref().filter(|_| is_promise(&found)) {
+        let is_promise = |found: &Meanings<'a>| found.iter().all(|it| it.is(Marks::ABSTRACT));
+        if let Some(package) = package.filter(|_| is_promise(&found)) {
             let shared = self.package_member(scope.file, package, name, usage);
             found = if shared.is_empty() { found } else { shared };
         }
@@ -136,97 +137,6 @@ impl<'a> Resolver<'a> {
                     found = self.package_or_member(scope.file, &package[..end], name, usage);
                 }
             }
-        }
-        found
-    }
-
-    /// A member of a file or a namespace, as its importers see it.
-    pub(crate) fn scope_member(&mut self, scope: Scope<'a>, name: &'a str, usage: Usage) -> Meanings<'a> {
-        if let Some(known) = self.scope_members.get(&(scope, name, usage)) {
-            return known.clone();
-        }
-        // Modules may import each other. What is found within such a cycle holds only for this search.
-        if self.searching.contains(&(scope, name)) {
-            return Meanings::new();
-        }
-        let earlier = self.searching.len();
-        let is_outermost = self.searching.iter().all(|&(_, sought)| sought != name);
-        self.searching.push((scope, name));
-        let mut found = self.own_member(scope, name, usage, View::Outside);
-        if found.is_empty() {
-            found = self.wildcard_member(scope, name, usage, View::Outside);
-        }
-        if is_outermost || !found.is_empty() {
-            self.searching.truncate(earlier);
-        }
-        if is_outermost {
-            self.scope_members.insert((scope, name, usage), found.clone());
-        }
-        found
-    }
-
-    pub(crate) fn wildcard_member(
-        &mut self,
-        scope: Scope<'a>,
-        name: &'a str,
-        usage: Usage,
-        view: View,
-    ) -> Meanings<'a> {
-        for &(wildcard, binding) in scope.get().wildcards.iter().rev() {
-            if binding == Binding::Export && view != View::Outside {
-                continue;
-            }
-            for whole in self.eval(scope.file.at(wildcard)).alternatives() {
-                let mut found = match whole {
-                    Value::Module(module) => self.bounded(|resolver| resolver.scope_member(*module, name, usage)),
-                    Value::Package(package) => self.package_member(scope.file, package, name, usage),
-                    other => self.member(scope.file, other, name, usage),
-                };
-                // `use Enum::*` brings the variants, and not the methods.
-                let is_added =
-                    |it: &Meaning<'a>| it.symbol().is_some_and(|it| it.scope().get().kind == ScopeKind::Extension);
-                found.retain(|meaning| !meaning.is_external() && !meaning.is_unknown() && !is_added(meaning));
-                if !found.is_empty() {
-                    return found;
-                }
-            }
-        }
-        Meanings::new()
-    }
-
-    pub(crate) fn package_member(
-        &mut self,
-        from: File<'a>,
-        package: &str,
-        name: &'a str,
-        usage: Usage,
-    ) -> Meanings<'a> {
-        let mut found = Meanings::new();
-        for file in self.labelled(Label::InPackage { family: from.dialect.family, package, name }) {
-            for scope in file.scopes().filter(|scope| file.unit().package(scope.id).as_deref() == Some(package)) {
-                let defined = self.select(scope, name, usage, View::Outside).into_iter();
-                let defined = defined.filter(|symbol| matches!(symbol.get().binding, Binding::Defined(_)));
-                found.extend(defined.map(Meaning::from));
-            }
-        }
-        prefer(&mut found, |it| it.symbol().is_some_and(|it| !it.get().marks.contains(Marks::ABSTRACT)));
-        // Programs and tests in one tree may each have their own function of a name.
-        prefer(&mut found, |it| {
-            it.symbol().is_some_and(|it| it.file == from || it.get().marks.contains(Marks::PARTIAL))
-        });
-        found
-    }
-
-    pub(crate) fn package_or_member(
-        &mut self,
-        from: File<'a>,
-        package: &str,
-        name: &'a str,
-        usage: Usage,
-    ) -> Meanings<'a> {
-        let (found, inner) = (self.package_member(from, package, name, usage), subpackage(package, name));
-        if found.is_empty() && self.exists(Label::Package { family: from.dialect.family, name: &inner }) {
-            return smallvec![Meaning::Value(Value::Package(inner.into()))];
         }
         found
     }

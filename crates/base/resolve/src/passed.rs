@@ -1,10 +1,11 @@
 //! What a parameter without a declared type is given: by the type that a lambda's context asks for, or else by the calls.
 
-use hilt_syntax::facts::{self, Binding, ExprId, Kind, Usage};
+use hilt_syntax::facts::{self, ExprId, Kind, Usage};
 use rustc_hash::FxHashMap;
 
 use crate::{
-    resolver::{Expr, File, Resolver, Scope},
+    handles::{Expr, File, Scope},
+    resolver::Resolver,
     value::Value,
 };
 
@@ -26,8 +27,7 @@ impl<'a> Resolver<'a> {
     /// Only in the file that is being resolved: other files depend on a function's text, and not on its callers'.
     fn passed_by_calls(&mut self, function: Scope<'a>, position: usize) -> Value<'a> {
         let file = function.file;
-        let is_constructor =
-            function.symbol().is_some_and(|it| it.get().binding == Binding::Defined(Kind::Constructor));
+        let is_constructor = function.symbol().is_some_and(|it| it.kind() == Some(Kind::Constructor));
         let named = if is_constructor { function.parent() } else { Some(function) };
         let Some(symbol) = named.and_then(Scope::symbol).filter(|_| self.is_subject(file)) else {
             return Value::Unknown;

@@ -1,18 +1,13 @@
 //! The state of one file's resolution: the files that it has opened, the questions that it has asked, and its memos.
 
-use std::{
-    hash::{Hash, Hasher},
-    ops::Deref,
-    sync::Arc,
-};
-
-use hilt_syntax::facts::{self, ExprId, Facts, ScopeId, SymbolId, Usage};
+use hilt_syntax::facts::{SymbolId, Usage};
 use rustc_hash::{FxHashMap, FxHashSet};
 use typed_arena::Arena;
 
 use crate::{
-    FileId, Key, Project, Unit,
+    FileId, Key, Project,
     dialect::Dialect,
+    handles::{Expr, File, Loaded, Scope, Symbol},
     keys::{self, Label},
     names::Meanings,
     passed::CallsByName,
@@ -30,6 +25,7 @@ pub(crate) struct Resolver<'a> {
     files: FxHashMap<FileId, Option<File<'a>>>,
     preludes: FxHashMap<&'static str, File<'a>>,
     labelled: FxHashMap<Key, Vec<File<'a>>>,
+    existing: FxHashMap<Key, bool>,
     consulted: FxHashSet<Key>,
     /// While one is being worked out it stands here as unknown, which ends cycles.
     pub(crate) values: FxHashMap<Expr<'a>, Value<'a>>,
@@ -43,28 +39,6 @@ pub(crate) struct Resolver<'a> {
     steps: u32,
 }
 
-pub(crate) struct Loaded {
-    /// A prelude has none.
-    pub(crate) id: Option<FileId>,
-    pub(crate) unit: Arc<Unit>,
-    pub(crate) dialect: &'static Dialect,
-    path_key: Key,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct File<'a>(&'a Loaded);
-
-/// Something in the facts of a file.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct In<'a, Id> {
-    pub(crate) file: File<'a>,
-    pub(crate) id: Id,
-}
-
-pub(crate) type Scope<'a> = In<'a, ScopeId>;
-pub(crate) type Symbol<'a> = In<'a, SymbolId>;
-pub(crate) type Expr<'a> = In<'a, ExprId>;
-
 impl<'a> Resolver<'a> {
     pub(crate) fn new(project: &'a dyn Project, arena: &'a Arena<Loaded>, subject: FileId) -> Self {
         Self {
@@ -74,6 +48,7 @@ impl<'a> Resolver<'a> {
             files: FxHashMap::default(),
             preludes: FxHashMap::default(),
             labelled: FxHashMap::default(),
+            existing: FxHashMap::default(),
             consulted: FxHashSet::default(),
             values: FxHashMap::default(),
             scope_members: FxHashMap::default(),
@@ -111,10 +86,16 @@ impl<'a> Resolver<'a> {
         files
     }
 
+    /// The scopes that have the label, in those files.
+    pub(crate) fn labelled_scopes(&mut self, label: Label<'_>) -> Vec<Scope<'a>> {
+        let key = label.key();
+        self.labelled(label).into_iter().flat_map(|file| file.labelled_scopes(key)).collect()
+    }
+
     /// Opens none of them.
     pub(crate) fn exists(&mut self, label: Label<'_>) -> bool {
-        self.consulted.insert(label.key());
-        !self.project.labelled(label.key()).is_empty()
+        let key = label.key();
+        *self.existing.entry(key).or_insert_with(|| !self.project.labelled(key).is_empty())
     }
 
     pub(crate) fn file(&mut self, path: &str) -> Option<File<'a>> {
@@ -140,8 +121,9 @@ impl<'a> Resolver<'a> {
     }
 
     pub(crate) fn into_consulted(self) -> Vec<Key> {
-        let mut keys: Vec<Key> = self.consulted.into_iter().collect();
+        let mut keys: Vec<Key> = self.consulted.into_iter().chain(self.existing.into_keys()).collect();
         keys.sort_unstable();
+        keys.dedup();
         keys
     }
 
@@ -158,109 +140,5 @@ impl<'a> Resolver<'a> {
         let result = step(self);
         self.depth -= 1;
         result
-    }
-}
-
-impl<'a> File<'a> {
-    fn new(arena: &'a Arena<Loaded>, id: Option<FileId>, unit: Arc<Unit>) -> Self {
-        Self(arena.alloc(Loaded { id, dialect: unit.dialect(), path_key: Label::Path(&unit.path).key(), unit }))
-    }
-
-    pub(crate) fn unit(self) -> &'a Unit {
-        &self.0.unit
-    }
-
-    pub(crate) fn facts(self) -> &'a Facts {
-        &self.unit().facts
-    }
-
-    pub(crate) fn path(self) -> &'a str {
-        &self.unit().path
-    }
-
-    /// The file as a whole is what it exports by default.
-    pub(crate) fn is_component(self) -> bool {
-        self.path().ends_with(".vue")
-    }
-
-    pub(crate) fn at<Id>(self, id: Id) -> In<'a, Id> {
-        In { file: self, id }
-    }
-
-    pub(crate) fn top(self) -> Scope<'a> {
-        self.at(ScopeId::FILE)
-    }
-
-    pub(crate) fn scopes(self) -> impl Iterator<Item = Scope<'a>> {
-        (0..self.facts().scopes.len() as u32).map(move |id| self.at(ScopeId(id)))
-    }
-}
-
-impl Deref for File<'_> {
-    type Target = Loaded;
-
-    fn deref(&self) -> &Loaded {
-        self.0
-    }
-}
-
-impl PartialEq for File<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.0, other.0)
-    }
-}
-
-impl Eq for File<'_> {}
-
-impl Hash for File<'_> {
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        self.path_key.hash(hasher);
-    }
-}
-
-impl<'a> Scope<'a> {
-    pub(crate) fn get(self) -> &'a facts::Scope {
-        &self.file.facts()[self.id]
-    }
-
-    pub(crate) fn name(self) -> Option<&'a str> {
-        self.file.facts().scope_name(self.id)
-    }
-
-    pub(crate) fn parent(self) -> Option<Self> {
-        Some(self.file.at(self.get().parent?))
-    }
-
-    pub(crate) fn symbol(self) -> Option<Symbol<'a>> {
-        Some(self.file.at(self.get().symbol?))
-    }
-
-    /// Itself, and then those around it.
-    pub(crate) fn outward(self) -> impl Iterator<Item = Self> {
-        std::iter::successors(Some(self), |scope| scope.parent())
-    }
-}
-
-impl<'a> Symbol<'a> {
-    pub(crate) fn get(self) -> &'a facts::Symbol {
-        &self.file.facts()[self.id]
-    }
-
-    pub(crate) fn name(self) -> &'a str {
-        &self.file.facts()[self.get().name]
-    }
-
-    pub(crate) fn scope(self) -> Scope<'a> {
-        self.file.at(self.get().scope)
-    }
-
-    pub(crate) fn body(self) -> Option<Scope<'a>> {
-        Some(self.file.at(self.get().body?))
-    }
-}
-
-impl Expr<'_> {
-    pub(crate) fn get(self) -> facts::Expr {
-        self.file.facts()[self.id]
     }
 }

@@ -4,8 +4,9 @@ use hilt_syntax::facts::{Binding, Kind, Marks, ScopeKind, Usage, Visibility};
 use smallvec::SmallVec;
 
 use crate::{
+    handles::{Scope, Symbol},
     names::{View, prefer},
-    resolver::{Resolver, Scope, Symbol},
+    resolver::Resolver,
 };
 
 type Symbols<'a> = SmallVec<[Symbol<'a>; 4]>;
@@ -39,7 +40,7 @@ impl<'a> Resolver<'a> {
         }
         prefer(&mut symbols, |it| it.get().binding == Binding::Export);
         prefer(&mut symbols, |&it| is_likely(it, usage));
-        prefer(&mut symbols, |it| !it.get().marks.contains(Marks::SETTER));
+        prefer(&mut symbols, |it| !it.is(Marks::SETTER));
         if let Usage::Callee(count) = usage {
             prefer(&mut symbols, |&it| takes(it, count.into()));
         }
@@ -94,7 +95,7 @@ pub(crate) fn suits(symbol: Symbol<'_>, usage: Usage) -> bool {
                 || dialect.is_sequential && !symbol.scope().get().is_local && !symbol.scope().get().kind.has_members()
         }
         Usage::Callee(_) => {
-            let is_field = symbol.get().binding == Binding::Defined(Kind::Field);
+            let is_field = symbol.kind() == Some(Kind::Field);
             !is_data || !dialect.never_called.contains(if is_field { &Kind::Field } else { &Kind::Variable })
         }
         Usage::Value => {
@@ -110,9 +111,7 @@ fn is_likely(symbol: Symbol<'_>, usage: Usage) -> bool {
     match usage {
         _ if symbol.file.dialect.is_sequential => true,
         // An object beside the class of its name.
-        Usage::Callee(_) | Usage::Type | Usage::Base if kind == Kind::Class => {
-            !symbol.get().marks.contains(Marks::STATIC)
-        }
+        Usage::Callee(_) | Usage::Type | Usage::Base if kind == Kind::Class => !symbol.is(Marks::STATIC),
         Usage::Callee(_) => kind.is_callable() || kind == Kind::Variable,
         Usage::Value if !symbol.file.dialect.never_called.is_empty() && kind.is_callable() => false,
         Usage::Value => !matches!(kind, Kind::Interface | Kind::Alias | Kind::Macro),
@@ -137,7 +136,7 @@ fn is_sequential(symbol: Symbol<'_>) -> bool {
         Binding::Parameter | Binding::Narrowing => true,
         Binding::Defined(kind) if kind.is_data() => true,
         Binding::TypeParameter => false,
-        _ => symbol.file.dialect.is_sequential && !symbol.get().marks.contains(Marks::OVERLOAD),
+        _ => symbol.file.dialect.is_sequential && !symbol.is(Marks::OVERLOAD),
     }
 }
 

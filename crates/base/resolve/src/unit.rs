@@ -1,16 +1,16 @@
 //! All that the resolver knows of one file.
 
-use hilt_syntax::{
-    Source,
-    facts::{Binding, Expr, Facts, Kind, Marks, ScopeId, ScopeKind, Visibility},
-};
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::hash::BuildHasher;
+
+use hilt_syntax::{Source, facts::Facts};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     Key,
     dialect::{Dialect, Settings, file_name},
     keys::{self, Label},
+    sharing::Sharing,
 };
 
 /// Source code, or a manifest that says where imports lead.
@@ -22,6 +22,7 @@ pub struct Unit {
     language: String,
     /// A manifest's.
     pub(crate) settings: Settings,
+    pub(crate) sharing: Sharing,
 }
 
 impl Unit {
@@ -32,12 +33,14 @@ impl Unit {
     pub fn new(path: &str, text: &str) -> Self {
         let source = Source::new(path, text);
         let manifest = Dialect::of_manifest(file_name(path));
-        Self {
+        let unit = Self {
+            sharing: Sharing::default(),
             path: path.to_owned(),
             facts: source.as_ref().map_or_else(Facts::empty, Source::facts),
             language: source.map_or("", |source| source.language.name).to_owned(),
             settings: manifest.map(|dialect| (dialect.read_manifest)(path, text)).unwrap_or_default(),
-        }
+        };
+        Self { sharing: Sharing::new(&unit), ..unit }
     }
 
     /// Empty for a manifest.
@@ -60,22 +63,7 @@ impl Unit {
         let family = dialect.family;
         let mut labels = vec![Label::Path(&self.path).key()];
         labels.extend((dialect.module_names)(self).iter().map(|name| Label::Module { family, name }.key()));
-        for (id, scope) in (0..).map(ScopeId).zip(&self.facts.scopes) {
-            if let Some(package) = self.package(id).filter(|_| !self.language.is_empty()) {
-                let prefixes = package.match_indices('.').map(|(at, _)| &package[..at]).chain([package.as_str()]);
-                labels.extend(prefixes.map(|name| Label::Package { family, name }.key()));
-                labels.extend(
-                    self.shared_names(id).map(|name| Label::InPackage { family, package: &package, name }.key()),
-                );
-            } else if let Some(owner) = self.extended_name(id) {
-                let members = self.facts.symbols_in(id).iter().map(|&symbol| &self.facts[self.facts[symbol].name]);
-                let members = members.chain((!scope.values.is_empty()).then_some(""));
-                let owners = [Some(owner), (scope.kind == ScopeKind::Extension).then_some("")].into_iter().flatten();
-                labels.extend(members.flat_map(|member| {
-                    owners.clone().map(move |owner| Label::Extends { family, owner, member }.key())
-                }));
-            }
-        }
+        labels.extend(self.sharing.labels());
         labels.sort_unstable();
         labels.dedup();
         labels
@@ -93,7 +81,7 @@ impl Unit {
         let names = self.facts.surface.iter().map(|&(name, hash)| (keys::name_in(path, &self.facts[name]), hash));
         let mut answers: FxHashMap<Key, u64> = names.chain(self.labels().into_iter().map(|label| (label, 0))).collect();
         let whole = answers.entry(keys::name_in(path, "")).or_default();
-        *whole = std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, (*whole, &self.settings, &self.language));
+        *whole = FxBuildHasher.hash_one((*whole, &self.settings, &self.language));
         answers
     }
 
@@ -104,42 +92,4 @@ impl Unit {
     pub(crate) fn dialect(&self) -> &'static Dialect {
         Dialect::of_manifest(file_name(&self.path)).unwrap_or_else(|| Dialect::of_language(&self.language))
     }
-
-    /// The package that the scope's symbols belong to, with dots.
-    pub(crate) fn package(&self, scope: ScopeId) -> Option<String> {
-        match self.facts[scope].kind {
-            ScopeKind::File => (self.dialect().package)(self),
-            ScopeKind::Package => {
-                let outer = self.facts[scope].parent.and_then(|parent| self.package(parent)).unwrap_or_default();
-                Some(subpackage(&outer, &(self.dialect().package_name)(self.facts.scope_name(scope)?)))
-            }
-            _ => None,
-        }
-    }
-
-    fn shared_names(&self, scope: ScopeId) -> impl Iterator<Item = &str> {
-        let symbols = self.facts.symbols_in(scope).iter().map(|&id| &self.facts[id]);
-        let shared = symbols.filter(|it| {
-            matches!(it.binding, Binding::Defined(kind) if kind != Kind::Namespace)
-                && it.visibility != Visibility::Private
-        });
-        shared.map(|symbol| &self.facts[symbol.name])
-    }
-
-    /// The name of the type to which the scope adds members. `*` is any type.
-    pub(crate) fn extended_name(&self, scope: ScopeId) -> Option<&str> {
-        let facts = &self.facts;
-        let extends = facts[scope].kind == ScopeKind::Extension
-            || facts[scope].marks.contains(Marks::PARTIAL) && facts[scope].kind == ScopeKind::Type;
-        let name = facts.scope_name(scope).filter(|_| extends)?;
-        // Kotlin declares the parameter on the function.
-        let written_in = facts[scope].ty.map(|ty| if let Expr::Name(site) = facts[ty] { site.scope } else { scope });
-        let is_generic =
-            written_in.is_some_and(|it| facts[it].type_parameters.iter().any(|&it| &facts[facts[it].name] == name));
-        Some(if is_generic { "*" } else { name })
-    }
-}
-
-pub(crate) fn subpackage(outer: &str, name: &str) -> String {
-    if outer.is_empty() { name.to_owned() } else { format!("{outer}.{name}") }
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use hilt_syntax::facts::ScopeKind;
 
-use crate::resolver::{Scope, Symbol};
+use crate::handles::{Scope, Symbol};
 
 const MAX_ALTERNATIVES: usize = 24;
 /// Generic types can grow with each substitution.

@@ -141,7 +141,7 @@ impl<'a> Extractor<'a> {
     fn index_by_name(&mut self) {
         let facts = &mut self.facts;
         let mut order: Vec<SymbolId> = (0..facts.symbols.len() as u32).map(SymbolId).collect();
-        order.sort_unstable_by_key(|&id| (facts[id].scope, &facts[facts[id].name], id));
+        order.sort_unstable_by_key(|&id| (facts[id].scope, facts.sort_key(id), id));
         for (index, &id) in (0..).zip(&order) {
             let scope = facts[id].scope;
             let range = &mut facts[scope].symbols;

@@ -150,9 +150,8 @@ pub struct Name(pub(crate) u32);
 impl Index<Name> for Facts {
     type Output = str;
 
-    fn index(&self, Name(index): Name) -> &str {
-        let start = index.checked_sub(1).map_or(0, |before| self.name_ends[before as usize]);
-        &self.names[start as usize..self.name_ends[index as usize] as usize]
+    fn index(&self, name: Name) -> &str {
+        &self.names[self.name_range(name)]
     }
 }
 
@@ -179,8 +178,19 @@ impl Facts {
     /// In source order.
     pub fn named(&self, scope: ScopeId, name: &str) -> &[SymbolId] {
         let all = self.symbols_in(scope);
-        let rest = &all[all.partition_point(|&id| &self[self[id].name] < name)..];
-        &rest[..rest.iter().take_while(|&&id| &self[self[id].name] == name).count()]
+        let rest = &all[all.partition_point(|&id| self.sort_key(id) < (name.len(), name.as_bytes()))..];
+        &rest[..rest.partition_point(|&id| self.sort_key(id).1 == name.as_bytes())]
+    }
+
+    /// Lengths settle most comparisons without a look at the text.
+    pub(crate) fn sort_key(&self, symbol: SymbolId) -> (usize, &[u8]) {
+        let name = &self.names.as_bytes()[self.name_range(self[symbol].name)];
+        (name.len(), name)
+    }
+
+    fn name_range(&self, Name(index): Name) -> Range<usize> {
+        let start = index.checked_sub(1).map_or(0, |before| self.name_ends[before as usize]);
+        start as usize..self.name_ends[index as usize] as usize
     }
 
     /// The scope itself, and then those around it.

@@ -1,11 +1,7 @@
 //! C and C++. What is not `static` is shared by the whole project, and an `#include` imports the rest.
 
 use super::{Dialect, closeness, file_name, folder, join, packaged::PACKAGED};
-use crate::{
-    keys::Label,
-    resolver::{Resolver, Scope},
-    value::Value,
-};
+use crate::{handles::Scope, keys::Label, resolver::Resolver, value::Value};
 
 pub(super) const C: Dialect = Dialect {
     family: "c",

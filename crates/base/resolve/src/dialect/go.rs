@@ -5,9 +5,10 @@ use hilt_syntax::facts::{Expr, ScopeKind, Usage};
 use super::{Dialect, Settings, closeness, folder, join};
 use crate::{
     Unit,
+    handles::Scope,
     keys::Label,
     names::{Meaning, Meanings},
-    resolver::{Resolver, Scope},
+    resolver::Resolver,
     value::Value,
 };
 
@@ -45,7 +46,7 @@ fn module<'a>(resolver: &mut Resolver<'a>, from: Scope<'a>, path: &'a str) -> Op
     let mut clauses = files.into_iter().filter_map(|file| file.scopes().find(|it| it.get().kind == ScopeKind::Package));
     // A generator that is kept beside a package says `package main`.
     let clause = clauses.find(|it| it.name() != Some("main"))?;
-    Some(Value::Package(clause.file.unit().package(clause.id)?.into()))
+    Some(Value::Package(clause.package()?.into()))
 }
 
 /// The imported package that has this name, which its path need not show.

@@ -5,8 +5,9 @@ use serde_json::Value as Json;
 use super::{Dialect, Settings, closeness, file_name, folder, folders, join};
 use crate::{
     Unit,
+    handles::{File, Scope},
     keys::Label,
-    resolver::{File, Resolver, Scope},
+    resolver::Resolver,
     value::Value,
 };
 

@@ -4,9 +4,10 @@ use hilt_syntax::facts::{Binding, Kind, Usage};
 
 use super::Dialect;
 use crate::{
+    handles::Scope,
     keys::Label,
     names::{Meaning, Meanings, View},
-    resolver::{Resolver, Scope},
+    resolver::Resolver,
     value::Value,
 };
 

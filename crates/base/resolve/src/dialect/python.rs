@@ -1,12 +1,7 @@
 //! Python's imports. The search path is not known, so a module counts if its top package begins at a plausible root.
 
 use super::{Dialect, closeness, file_name, folder, folders, join};
-use crate::{
-    Unit,
-    keys::Label,
-    resolver::{Resolver, Scope},
-    value::Value,
-};
+use crate::{Unit, handles::Scope, keys::Label, resolver::Resolver, value::Value};
 
 const FAMILY: &str = "python";
 const IN_PRELUDE: &[&str] =

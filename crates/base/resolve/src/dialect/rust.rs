@@ -5,9 +5,10 @@ use hilt_syntax::facts::{Kind, ScopeKind, Usage};
 use super::{Dialect, Settings, closeness, file_name, folder, join};
 use crate::{
     Unit,
+    handles::{File, Scope},
     keys::Label,
     names::{Meaning, Meanings, View},
-    resolver::{File, Resolver, Scope},
+    resolver::Resolver,
     value::Value,
 };
 
