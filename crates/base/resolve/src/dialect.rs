@@ -70,6 +70,8 @@ pub(crate) struct Dialect {
     pub(crate) global: for<'a> fn(&mut Resolver<'a>, Scope<'a>, &'a str, Usage) -> Meanings<'a>,
     /// A member of a module or a package that is not among its symbols.
     pub(crate) submodule: for<'a> fn(&mut Resolver<'a>, &Value<'a>, &'a str) -> Option<Value<'a>>,
+    /// A quick test before all wildcard imports, and theirs, are searched for a name.
+    pub(crate) may_be_imported: fn(&mut Resolver<'_>, &str) -> bool,
     /// The names under which `module` looks for the file, as `Label::Module`.
     pub(crate) module_names: fn(&Unit) -> Vec<String>,
     /// The package that shares a file's top level.
@@ -100,6 +102,7 @@ impl Dialect {
         module: |_, _, _| None,
         global: |_, _, _, _| Meanings::new(),
         submodule: |_, _, _| None,
+        may_be_imported: |_, _| true,
         module_names: |_| Vec::new(),
         package: |_| None,
         package_name: str::to_owned,
@@ -149,7 +152,7 @@ fn join(folder: &str, relative: &str) -> Option<String> {
     Some(parts.join("/"))
 }
 
-/// How many folders two paths have in common.
-fn closeness(one: &str, other: &str) -> usize {
+/// How many steps two paths have in common.
+pub(crate) fn closeness(one: &str, other: &str) -> usize {
     one.split('/').zip(other.split('/')).take_while(|(one, other)| one == other).count()
 }

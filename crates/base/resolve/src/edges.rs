@@ -53,7 +53,7 @@ pub enum Target {
 pub enum Confidence {
     /// By scopes and imports alone.
     Certain,
-    /// By the type of the receiver.
+    /// By the type of the receiver, or as the nearest of several definitions.
     Inferred,
 }
 

@@ -1,12 +1,14 @@
 //! What modules and packages offer to the files that import them.
 
-use hilt_syntax::facts::{Binding, Marks, ScopeKind, Usage};
+use hilt_syntax::facts::{Binding, Kind, Marks, ScopeKind, Usage};
 use smallvec::smallvec;
 
 use crate::{
-    handles::{File, Scope},
+    Confidence,
+    dialect::closeness,
+    handles::{File, Scope, Symbol},
     keys::Label,
-    members::Wanted,
+    members::{Wanted, adjust},
     names::{Meaning, Meanings, View, prefer},
     resolver::Resolver,
     sharing::subpackage,
@@ -39,20 +41,19 @@ impl<'a> Resolver<'a> {
             return known.clone();
         }
         // Modules may import each other. What is found within such a cycle holds only for this search.
-        if self.searching.contains(&(scope, name)) {
+        let is_outermost = !self.searches.contains_key(name);
+        if !self.searches.entry(name).or_default().insert(scope) {
             return Meanings::new();
         }
-        let earlier = self.searching.len();
-        let is_outermost = self.searching.iter().all(|&(_, sought)| sought != name);
-        self.searching.push((scope, name));
         let mut found = self.own_member(scope, name, usage, View::Outside);
         if found.is_empty() {
             found = self.wildcard_member(scope, name, usage, View::Outside);
         }
-        if is_outermost || !found.is_empty() {
-            self.searching.truncate(earlier);
+        if !found.is_empty() {
+            self.searches.entry(name).or_default().remove(&scope);
         }
         if is_outermost {
+            self.searches.remove(name);
             self.scope_members.insert((scope, name, usage), found.clone());
         }
         found
@@ -71,6 +72,7 @@ impl<'a> Resolver<'a> {
             }
             for whole in self.eval(scope.file.at(wildcard)).alternatives() {
                 let mut found = match whole {
+                    Value::Module(_) if !(scope.file.dialect.may_be_imported)(self, name) => continue,
                     Value::Module(module) => self.bounded(|resolver| resolver.scope_member(*module, name, usage)),
                     Value::Package(package) => self.package_member(scope.file, package, name, usage),
                     other => self.member(scope.file, other, name, usage),
@@ -100,8 +102,15 @@ impl<'a> Resolver<'a> {
             found.extend(symbols.filter(|symbol| symbol.kind().is_some()).map(Meaning::from));
         }
         prefer(&mut found, |it| it.symbol().is_some_and(|it| !it.is(Marks::ABSTRACT)));
-        // Programs and tests in one tree may each have their own function of a name.
-        prefer(&mut found, |it| it.symbol().is_some_and(|it| it.file == from || it.is(Marks::PARTIAL)));
+        // A tree may hold several programs, or copies of a library, each with its own definition of a name.
+        let nearness = |it: &Meaning<'a>| it.symbol().map(|it| closeness(it.file.path(), from.path()));
+        let (nearest, rivals) = (found.iter().map(nearness).max(), found.len());
+        let has_overloads = from.dialect.has_overloads
+            && found.iter().all(|it| it.symbol().and_then(Symbol::kind) == Some(Kind::Function));
+        found.retain(|it| has_overloads || it.is(Marks::PARTIAL) || Some(nearness(it)) == nearest);
+        if found.len() < rivals {
+            adjust(&mut found, |_, confidence| *confidence = Confidence::Inferred);
+        }
         found
     }
 

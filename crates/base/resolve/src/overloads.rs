@@ -39,6 +39,9 @@ impl<'a> Resolver<'a> {
     fn fitness(&mut self, callee: &Meaning<'a>, arguments: Arguments<'a>) -> i32 {
         let Some(function) = callee.symbol().and_then(Symbol::body) else { return 0 };
         let mut fitness = -i32::from(function.get().marks.contains(Marks::VARIADIC));
+        if !arguments.types.is_empty() && arguments.types.len() != function.get().type_parameters.len() {
+            fitness += REFUSED;
+        }
         for (&ty, &argument) in function.get().parameters.iter().zip(arguments.values) {
             let (wanted, given) = (self.declared(function.file, ty), self.eval(arguments.file.at(argument)));
             let given = self.concrete(arguments.file, &given);

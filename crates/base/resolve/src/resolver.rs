@@ -30,7 +30,8 @@ pub(crate) struct Resolver<'a> {
     /// While one is being worked out it stands here as unknown, which ends cycles.
     pub(crate) values: FxHashMap<Expr<'a>, Value<'a>>,
     pub(crate) scope_members: FxHashMap<(Scope<'a>, &'a str, Usage), Meanings<'a>>,
-    pub(crate) searching: Vec<(Scope<'a>, &'a str)>,
+    /// For each name that is being looked for, the modules that have been asked.
+    pub(crate) searches: FxHashMap<&'a str, FxHashSet<Scope<'a>>>,
     /// The imports that are being followed.
     pub(crate) following: Vec<Symbol<'a>>,
     pub(crate) modules: FxHashMap<(Scope<'a>, &'a str), Value<'a>>,
@@ -52,7 +53,7 @@ impl<'a> Resolver<'a> {
             consulted: FxHashSet::default(),
             values: FxHashMap::default(),
             scope_members: FxHashMap::default(),
-            searching: Vec::new(),
+            searches: FxHashMap::default(),
             following: Vec::new(),
             modules: FxHashMap::default(),
             calls_by_name: None,

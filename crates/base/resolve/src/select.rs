@@ -1,6 +1,6 @@
 //! Chooses among the symbols of one scope that share a name: a type and a value, overloads, a variable's assignments.
 
-use hilt_syntax::facts::{Binding, Kind, Marks, ScopeKind, Usage, Visibility};
+use hilt_syntax::facts::{Binding, Kind, Marks, ScopeKind, SymbolId, Usage, Visibility};
 use smallvec::SmallVec;
 
 use crate::{
@@ -12,23 +12,29 @@ use crate::{
 type Symbols<'a> = SmallVec<[Symbol<'a>; 4]>;
 
 /// Further assignments and overloads are not looked at.
-const MAX_NAMESAKES: usize = 32;
+const MAX_NAMESAKES: usize = 64;
 
 impl<'a> Resolver<'a> {
     pub(crate) fn select(&mut self, scope: Scope<'a>, name: &str, usage: Usage, view: View) -> Symbols<'a> {
-        let namesakes = self.named(scope, name).iter().map(|&id| scope.file.at(id));
-        let mut symbols: Symbols<'a> = namesakes.filter(|&it| is_seen(it, view) && suits(it, usage)).collect();
-        if symbols.is_empty() {
-            return symbols;
-        }
         let byte = match view {
             View::At(byte) => Some(byte),
             View::Enclosed(byte) => scope.get().is_local.then_some(byte),
             View::Outside => None,
         };
+        let mut namesakes = self.named(scope, name);
+        if namesakes.len() > MAX_NAMESAKES {
+            let is_earlier = |&id: &SymbolId| byte.is_some_and(|byte| scope.file.at(id).get().visible.start <= byte);
+            namesakes =
+                &namesakes[namesakes.partition_point(is_earlier).saturating_sub(MAX_NAMESAKES)..][..MAX_NAMESAKES];
+        }
+        let namesakes = namesakes.iter().map(|&id| scope.file.at(id));
+        let mut symbols: Symbols<'a> = namesakes.filter(|&it| is_seen(it, view) && suits(it, usage)).collect();
+        if symbols.is_empty() {
+            return symbols;
+        }
         let is_in_force = |it: &Symbol<'a>| byte.is_some_and(|byte| it.get().visible.contains(&byte));
         symbols.retain(|it| it.get().binding != Binding::Narrowing || is_in_force(it) && self.narrows(*it));
-        if view != View::Outside && byte.is_some() {
+        if byte.is_some() {
             let is_in_force = |it: &Symbol<'a>| is_in_force(it) || !is_sequential(*it);
             // What is bound only later is meant by a function that runs later, or by the next turn of a loop.
             match view {
@@ -50,7 +56,6 @@ impl<'a> Resolver<'a> {
         }
         if view == View::Outside && scope.get().kind.has_members() {
             prefer(&mut symbols, |it| it.get().ty.is_some() || it.get().body.is_some());
-            symbols.truncate(MAX_NAMESAKES);
         } else {
             keep_reaching(&mut symbols, byte.unwrap_or(u32::MAX));
         }
@@ -145,7 +150,7 @@ fn keep_reaching(symbols: &mut Symbols<'_>, byte: u32) {
     let replaces = |it: &Symbol<'_>| {
         is_sequential(*it) && (byte <= it.get().certain_until || it.get().binding == Binding::Narrowing)
     };
-    let last = symbols.iter().rposition(replaces).unwrap_or(0).max(symbols.len().saturating_sub(MAX_NAMESAKES));
+    let last = symbols.iter().rposition(replaces).unwrap_or(0);
     let mut position = 0..;
     symbols.retain(|it| position.next() >= Some(last) || !is_sequential(*it) && it.get().binding != Binding::Import);
 }

@@ -32,7 +32,7 @@
 (parameters (identifier) @pattern @def.parameter)
 (lambda_parameters (identifier) @pattern @def.parameter)
 (parameters [(list_splat_pattern (_) @pattern) (dictionary_splat_pattern (_) @pattern)] @def.parameter @variadic)
-(typed_parameter . (list_splat_pattern (_) @pattern) type: (_) @argument @is.builtin @type (#name! "list")) @def.parameter @variadic
+(typed_parameter . (list_splat_pattern (_) @pattern) @is.builtin @type type: (_) @argument (#name! "list")) @def.parameter @variadic
 (typed_parameter . (dictionary_splat_pattern (_) @pattern)) @def.parameter @variadic
 (typed_parameter . (_) @pattern type: (_) @type) @def.parameter
 (default_parameter name: (_) @pattern value: (_) @value) @def.parameter

@@ -1,13 +1,16 @@
 //! C and C++. What is not `static` is shared by the whole project, and an `#include` imports the rest.
 
 use super::{Dialect, closeness, file_name, folder, join, packaged::PACKAGED};
-use crate::{handles::Scope, keys::Label, resolver::Resolver, value::Value};
+use crate::{Unit, handles::Scope, keys::Label, resolver::Resolver, value::Value};
+
+const FAMILY: &str = "c";
 
 pub(super) const C: Dialect = Dialect {
-    family: "c",
+    family: FAMILY,
     languages: &["c"],
     module: header,
-    module_names: |unit| vec![file_name(&unit.path).to_owned()],
+    may_be_imported: |resolver, name| resolver.exists(Label::Module { family: FAMILY, name: &format!("#{name}") }),
+    module_names,
     ..PACKAGED
 };
 
@@ -21,11 +24,18 @@ pub(super) const CPP: Dialect = Dialect {
     ..C
 };
 
+/// The file's name, and a header's definitions.
+fn module_names(unit: &Unit) -> Vec<String> {
+    let is_header = unit.path.rsplit('.').next().is_some_and(|extension| extension.starts_with(['h', 'H']));
+    let defined = unit.facts.declarations().filter(|it| is_header && it.parent.is_none() && !it.is_implicit);
+    defined.map(|it| format!("#{}", it.name)).chain([file_name(&unit.path).to_owned()]).collect()
+}
+
 /// The include path is not known, so the nearest file whose path ends so is taken.
 fn header<'a>(resolver: &mut Resolver<'a>, from: Scope<'a>, name: &'a str) -> Option<Value<'a>> {
     let (includer, ending) = (from.file.path(), format!("/{name}"));
     let beside = join(folder(includer), name);
-    let mut files = resolver.labelled(Label::Module { family: C.family, name: file_name(name) });
+    let mut files = resolver.labelled(Label::Module { family: FAMILY, name: file_name(name) });
     files
         .retain(|file| file.path() == name || file.path().ends_with(&ending) || Some(file.path()) == beside.as_deref());
     let nearest =

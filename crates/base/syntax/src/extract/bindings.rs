@@ -146,7 +146,9 @@ impl<'a> Extractor<'a> {
             None => self.path(&keys, root, context.usage()),
         };
         let given = Given { ty: None, value: Some(value) };
-        let patterns = || target.all(Part::Pattern);
+        let inside = self.tree.subtree(target.node);
+        // One match can make several nodes targets, and then they all have its parts.
+        let patterns = || target.all(Part::Pattern).filter(|pattern| inside.contains(&pattern.node));
         if patterns().next().is_none() || patterns().any(|pattern| pattern.node == target.node) {
             let last = self.steps(key).pop().unwrap_or(key);
             let text = self.take_text(last);
@@ -160,7 +162,7 @@ impl<'a> Extractor<'a> {
             let (ty, value) = (self.part(ty, Usage::Type), self.value_of(given).unwrap_or_default());
             given = Given { ty: None, value: Some(self.push(Expr::Matched { value, ty })) };
         }
-        for (position, pattern) in (0..).zip(target.all(Part::Pattern)) {
+        for (position, pattern) in (0..).zip(target.all(Part::Pattern).filter(|pattern| pattern.node > target.node)) {
             let commas = target.all(Part::Key).filter(|comma| comma.node < pattern.node).count() as u32;
             let (mut given, position) = (given, commas.max(position));
             if target.role == Target::Tuple {

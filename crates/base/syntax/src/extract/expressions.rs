@@ -20,6 +20,8 @@ impl<'a> Extractor<'a> {
         let Some(expression) = self.roles.expression(node).filter(|_| self.depth < MAX_DEPTH) else {
             return ExprId::UNKNOWN;
         };
+        // No query can make a node a part of itself.
+        self.lowered[node as usize] = Some(ExprId::UNKNOWN);
         self.depth += 1;
         let id = self.lower(expression, usage);
         self.depth -= 1;

@@ -37,24 +37,30 @@ impl<'q, 't> Matcher<'q, 't> {
         }
     }
 
+    /// Most nodes fail here, so this part is inlined.
+    #[inline]
     fn fit(&mut self, pattern: &'q Pattern, id: NodeId, rest: Rest<'_, 'q, 't>) -> bool {
-        let (tree, node) = (self.tree, self.tree.node(id));
-        let has_shape = match &pattern.shape {
+        let node = self.tree.node(id);
+        let has_kind = match pattern.shape {
             Shape::Impossible => false,
-            Shape::Node { kind, absent_fields, .. } => {
-                kind.map_or(node.is_named, |kind| kind == node.kind)
-                    && absent_fields.iter().all(|&field| tree.children(id).all(|child| tree.node(child).field != field))
-            }
+            Shape::Node { kind, .. } => kind.map_or(node.is_named, |kind| kind == node.kind),
             Shape::OneOf(_) => true,
         };
-        if !has_shape || pattern.field.is_some_and(|field| field != node.field) || pattern.is_last && !self.is_last(id)
-        {
+        has_kind && pattern.field.is_none_or(|field| field == node.field) && self.fit_closely(pattern, id, rest)
+    }
+
+    fn fit_closely(&mut self, pattern: &'q Pattern, id: NodeId, rest: Rest<'_, 'q, 't>) -> bool {
+        if pattern.is_last && !self.is_last(id) {
             return false;
         }
+        let tree = self.tree;
+        let lacks = |&field: &u16| tree.children(id).all(|child| tree.node(child).field != field);
         let before = self.captures.len();
         let fits = pattern.captures.iter().all(|&label| self.capture(label, id))
             && match &pattern.shape {
-                Shape::Node { children, .. } => self.sequence(children, id + 1..node.after, rest),
+                Shape::Node { children, absent_fields, .. } => {
+                    absent_fields.iter().all(lacks) && self.sequence(children, id + 1..tree.node(id).after, rest)
+                }
                 Shape::OneOf(choices) => choices.iter().any(|choice| self.fit(choice, id, rest)),
                 Shape::Impossible => false,
             };
