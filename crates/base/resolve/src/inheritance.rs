@@ -41,7 +41,7 @@ impl<'a> Resolver<'a> {
         let mut best = Meanings::new();
         for base in bases {
             for base in self.concrete(wanted.from, base).alternatives() {
-                let found = self.bounded(|resolver| resolver.concrete_member(base, wanted));
+                let found = self.base_member(base, wanted);
                 let owners = [&best, &found].map(|it| it.first().and_then(Meaning::symbol).map(|it| it.scope()));
                 let is_better = match owners {
                     [Some(old), Some(new)] => {
@@ -57,12 +57,32 @@ impl<'a> Resolver<'a> {
         best
     }
 
+    /// A base that is reached along several paths is searched once.
+    fn base_member(&mut self, base: &Value<'a>, wanted: Wanted<'a>) -> Meanings<'a> {
+        let Value::Instance(scope, _) = base else { return self.concrete_member(base, wanted) };
+        let key = (*scope, wanted.name, wanted.usage);
+        if let Some(known) = self.scope_members.get(&key) {
+            return known.clone();
+        }
+        self.scope_members.insert(key, Meanings::new());
+        let found = self.bounded(|resolver| resolver.concrete_member(base, wanted));
+        // What is found depends on the base's type arguments.
+        match found.iter().all(Meaning::is_external) {
+            true => self.scope_members.insert(key, found.clone()),
+            false => self.scope_members.remove(&key),
+        };
+        found
+    }
+
     /// The type arguments that the value has as an instance of this type, if it is one.
     pub(crate) fn upcast(&mut self, from: File<'a>, value: &Value<'a>, ancestor: Scope<'a>) -> Option<Bindings<'a>> {
         self.concrete(from, value).alternatives().iter().find_map(|one| match one {
             Value::Instance(scope, bindings) if *scope == ancestor => Some(bindings.clone()),
-            Value::Instance(scope, bindings) => self.bounded(|resolver| {
-                resolver.bases(*scope, bindings).iter().find_map(|base| resolver.upcast(from, base, ancestor))
+            Value::Instance(scope, bindings) if self.unrelated.insert((*scope, ancestor)) => self.bounded(|resolver| {
+                let found =
+                    resolver.bases(*scope, bindings).iter().find_map(|base| resolver.upcast(from, base, ancestor))?;
+                resolver.unrelated.remove(&(*scope, ancestor));
+                Some(found)
             }),
             _ => None,
         })

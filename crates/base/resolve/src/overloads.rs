@@ -47,6 +47,7 @@ impl<'a> Resolver<'a> {
             let given = self.concrete(arguments.file, &given);
             let suits = wanted.alternatives().iter().map(|wanted| match (wanted, &given) {
                 (Value::Instance(wanted, _), Value::Instance(given, _)) if wanted == given => SAME_TYPE,
+                (Value::Instance(wanted, _), _) if wanted.file.id.is_none() && wanted.name() == Some("Object") => 0,
                 (Value::Instance(wanted, _), Value::Instance(..)) if wanted.get().kind == ScopeKind::Record => 0,
                 (Value::Instance(wanted, _), Value::Instance(..)) => {
                     if self.upcast(arguments.file, &given, *wanted).is_some() { ACCEPTED } else { REFUSED }

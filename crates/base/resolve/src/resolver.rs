@@ -14,9 +14,11 @@ use crate::{
     value::Value,
 };
 
-/// Both bound the work for one name. What lies beyond them is unknown.
+/// What lies beyond these bounds is unknown.
 const MAX_DEPTH: u32 = 160;
-const MAX_STEPS: u32 = 20_000;
+/// A name may use the steps that those before it have left, up to the maximum.
+const STEPS_PER_NAME: u32 = 1_000;
+const MAX_STEPS: u32 = 50_000;
 
 pub(crate) struct Resolver<'a> {
     project: &'a dyn Project,
@@ -34,10 +36,12 @@ pub(crate) struct Resolver<'a> {
     pub(crate) searches: FxHashMap<&'a str, FxHashSet<Scope<'a>>>,
     /// The imports that are being followed.
     pub(crate) following: Vec<Symbol<'a>>,
+    /// Types, each with one that it does not derive from.
+    pub(crate) unrelated: FxHashSet<(Scope<'a>, Scope<'a>)>,
     pub(crate) modules: FxHashMap<(Scope<'a>, &'a str), Value<'a>>,
     pub(crate) calls_by_name: Option<CallsByName<'a>>,
     depth: u32,
-    steps: u32,
+    steps_left: u32,
 }
 
 impl<'a> Resolver<'a> {
@@ -55,10 +59,11 @@ impl<'a> Resolver<'a> {
             scope_members: FxHashMap::default(),
             searches: FxHashMap::default(),
             following: Vec::new(),
+            unrelated: FxHashSet::default(),
             modules: FxHashMap::default(),
             calls_by_name: None,
             depth: 0,
-            steps: 0,
+            steps_left: MAX_STEPS,
         }
     }
 
@@ -129,15 +134,15 @@ impl<'a> Resolver<'a> {
     }
 
     pub(crate) fn start_name(&mut self) {
-        self.steps = 0;
+        self.steps_left = MAX_STEPS.min(self.steps_left + STEPS_PER_NAME);
     }
 
     /// Runs a step that may lead back to itself, unless the bounds have been reached.
     pub(crate) fn bounded<T: Default>(&mut self, step: impl FnOnce(&mut Self) -> T) -> T {
-        if self.depth >= MAX_DEPTH || self.steps >= MAX_STEPS {
+        if self.depth >= MAX_DEPTH || self.steps_left == 0 {
             return T::default();
         }
-        (self.depth, self.steps) = (self.depth + 1, self.steps + 1);
+        (self.depth, self.steps_left) = (self.depth + 1, self.steps_left - 1);
         let result = step(self);
         self.depth -= 1;
         result

@@ -65,6 +65,7 @@
 [(tuple_type (_)* @value) (tuple_expression (_)* @value)] @is.tuple
 ([(predefined_type) @_name (string_literal) (interpolated_string_expression)] @is.builtin (#eq? @_name "string") (#name! "String"))
 ([(predefined_type) @_name (integer_literal) (real_literal)] @is.builtin (#any-of? @_name "int" "long" "double" "decimal") (#name! "Number"))
+((predefined_type) @is.builtin (#eq? @is.builtin "object") (#name! "Object"))
 
 ; Expressions
 

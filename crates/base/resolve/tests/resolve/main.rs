@@ -1,3 +1,4 @@
 mod fixture;
 mod languages;
+mod limits;
 mod updates;

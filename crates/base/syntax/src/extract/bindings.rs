@@ -162,8 +162,9 @@ impl<'a> Extractor<'a> {
             let (ty, value) = (self.part(ty, Usage::Type), self.value_of(given).unwrap_or_default());
             given = Given { ty: None, value: Some(self.push(Expr::Matched { value, ty })) };
         }
+        let commas = target.nodes(Part::Key);
         for (position, pattern) in (0..).zip(target.all(Part::Pattern).filter(|pattern| pattern.node > target.node)) {
-            let commas = target.all(Part::Key).filter(|comma| comma.node < pattern.node).count() as u32;
+            let commas = commas.partition_point(|&comma| comma < pattern.node) as u32;
             let (mut given, position) = (given, commas.max(position));
             if target.role == Target::Tuple {
                 given = Given { ty: None, value: self.value_of(given).map(|it| self.push(Expr::Item(it, position))) };

@@ -40,7 +40,7 @@ impl<'a> Extractor<'a> {
             Expression::Call => return self.call(it),
             Expression::Apply => {
                 // In `handlers[key]()` it is not `handlers` that is called.
-                let usage = if matches!(usage, Usage::Callee(_)) && it.first(Part::TypeArgument).is_none() {
+                let usage = if matches!(usage, Usage::Callee(_)) && it.first(Part::Argument).is_some() {
                     Usage::Value
                 } else {
                     usage
