@@ -1,3 +1,5 @@
+#![cfg(test)]
+
 mod fixture;
 mod languages;
 mod limits;
