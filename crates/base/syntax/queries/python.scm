@@ -58,11 +58,15 @@
   (generator_expression (for_in_clause left: (_) @pattern right: (_) @value) @def.variable)] @within
   (#through! @pattern "__iter__()?" "__next__()"))
 (case_clause (case_pattern (as_pattern (case_pattern (class_pattern . (dotted_name . (_) @type .))) (identifier) @pattern) @def.variable))
+(match_statement subject: (identifier) @pattern body: (_ (case_clause (case_pattern . (class_pattern . (dotted_name . (_) @type .)) @def.narrowing) consequence: (_) @within)))
+(case_clause (case_pattern) @pattern @def.variable)
 (block) @branch
 
 (identifier) @bind.name
 [(pattern_list (_)* @pattern) (tuple_pattern (_)* @pattern) (list_pattern (_)* @pattern) (tuple (_)* @pattern)] @bind.tuple
-(list_splat_pattern (_) @pattern) @bind.same
+[(case_pattern (dotted_name . (_) .) @bind.name) (keyword_pattern (dotted_name . (_) .) @bind.name)]
+[(list_splat_pattern (_) @pattern) (splat_pattern (_) @pattern) (case_pattern (_) @pattern) (class_pattern (case_pattern)* @pattern)
+ (keyword_pattern . (_) (_) @pattern) (dict_pattern [(case_pattern) (splat_pattern)]* @pattern) (as_pattern (_)* @pattern)] @bind.same
 (attribute object: (identifier) @object attribute: (_) @name) @bind.attribute
 
 ; Narrowing
@@ -87,7 +91,7 @@
 (import_statement name: (dotted_name . (_) @pattern @from) @def.import)
 (import_statement name: (aliased_import name: (_) @from alias: (_) @pattern) @def.import)
 (import_from_statement module_name: (_) @from [(dotted_name) (aliased_import) (wildcard_import)]+ @pattern) @def.import
-(dotted_name) @bind.member
+(import_from_statement name: (dotted_name) @bind.member)
 (aliased_import name: (_) @key alias: (_) @pattern) @bind.member
 (wildcard_import) @bind.all
 

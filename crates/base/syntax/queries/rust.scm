@@ -68,6 +68,7 @@
 (closure_parameters [(parameter) (_) @pattern @def.parameter])
 (function_type parameters: (_ (_) @type @def.parameter))
 (let_declaration pattern: (_) @pattern type: (_)? @type value: (_)? @value) @def.variable
+(if_expression condition: (let_condition pattern: (_) @pattern value: (_) @value) @def.variable consequence: (_) @within)
 (let_condition pattern: (_) @pattern value: (_) @value) @def.variable
 (assignment_expression left: (identifier) @pattern right: (_) @value) @def.assignment
 (for_expression pattern: (_) @pattern @def.variable value: (_) @value (#through! @pattern "into_iter()?" "next()" "unwrap()"))

@@ -31,7 +31,9 @@ impl Source<'_> {
     /// Whatever can be made out, also of broken code.
     pub fn facts(&self) -> Facts {
         let text = disguises::without_macros(self.language, self.text);
-        self.with_text(&text).extract(Quotes::Kept).unwrap_or_else(Facts::empty)
+        self.with_text(&text)
+            .extract(Quotes::Kept)
+            .unwrap_or_else(|| Facts { is_unparsed: self.language.is_mapped(), ..Facts::empty() })
     }
 
     fn with_text<'t>(&self, text: &'t str) -> Source<'t> {

@@ -17,6 +17,8 @@ pub use marks::Marks;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Facts {
+    /// The parser gave up, so that nothing is known of the file.
+    pub is_unparsed: bool,
     /// The first is the file's.
     pub scopes: Vec<Scope>,
     /// In source order.

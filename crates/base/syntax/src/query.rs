@@ -1,7 +1,7 @@
 //! A language's query files, which say what its syntax means in the terms of [`vocabulary`].
 //!
 //! They are written in a subset of tree-sitter's query language, and run by a matcher of our own. tree-sitter analyses
-//! the grammar's parse table for each query that it compiles, which alone takes longer than updating the graph may.
+//! the grammar's parse table for each rule that it compiles, which takes milliseconds, and an update has only a few.
 
 mod matcher;
 mod parse;

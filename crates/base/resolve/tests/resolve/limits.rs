@@ -37,3 +37,9 @@ fn bases_that_meet_again_or_form_a_ring_are_searched_once() {
     );
     assert_eq!(sure_calls("a.py", text), 2);
 }
+
+#[test]
+fn a_file_that_the_parser_gives_up_on_says_so() {
+    assert!(Unit::new("a.ts", &"a<".repeat(5000)).facts.is_unparsed);
+    assert!(!Unit::new("a.ts", "").facts.is_unparsed);
+}
