@@ -12,8 +12,8 @@ use rustc_hash::FxHashMap;
 
 use crate::{Result, store};
 
-/// Of encoded units, in each of the two generations.
-const GENERATION_BYTES: usize = 8 << 20;
+/// Of encoded units, in each of the two generations: about a million lines. The files that most imports touch must fit.
+const GENERATION_BYTES: usize = 48 << 20;
 
 pub(crate) struct Units<'a> {
     pub(crate) database: Mutex<&'a mut Connection>,
