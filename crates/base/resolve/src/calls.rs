@@ -5,6 +5,7 @@ use hilt_syntax::facts::{self, ExprId, Kind, Marks, Usage};
 use crate::{
     generics::Solved,
     handles::{Expr, File, Scope, Symbol},
+    keys::Label,
     names::Meaning,
     resolver::Resolver,
     value::{Bindings, Value},
@@ -66,6 +67,14 @@ impl<'a> Resolver<'a> {
             return if let Value::Type(instance) = callee { (**instance).clone() } else { Value::Unknown };
         };
         let result = signature.made.clone().unwrap_or_else(|| self.result(signature.scope));
+        // A JavaScript function whose prototype has methods stands for its own instances.
+        let family = signature.scope.file.dialect.family;
+        let name = signature.scope.name().filter(|name| !result.is_known() && name.starts_with(char::is_uppercase));
+        if name.is_some_and(|owner| {
+            signature.scope.file.dialect.has_prototypes && self.exists(Label::Extends { family, owner })
+        }) {
+            return callee.clone();
+        }
         let bindings = if result.is_open() { self.infer(&signature, arguments, None) } else { signature.bindings };
         result.with(&bindings)
     }

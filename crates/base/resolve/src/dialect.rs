@@ -59,6 +59,8 @@ pub(crate) struct Dialect {
     pub(crate) hides_private: bool,
     /// A project can give methods to the types of its libraries.
     pub(crate) extends_outside_types: bool,
+    /// A function can be a class.
+    pub(crate) has_prototypes: bool,
     /// `a.b` is `a["b"]`.
     pub(crate) subscripts_members: bool,
     /// Code in `a.b` sees what is in `a`.
@@ -70,6 +72,8 @@ pub(crate) struct Dialect {
     pub(crate) global: for<'a> fn(&mut Resolver<'a>, Scope<'a>, &'a str, Usage) -> Meanings<'a>,
     /// A member of a module or a package that is not among its symbols.
     pub(crate) submodule: for<'a> fn(&mut Resolver<'a>, &Value<'a>, &'a str) -> Option<Value<'a>>,
+    /// What a framework passes to a function's parameter of this name.
+    pub(crate) injected: for<'a> fn(&mut Resolver<'a>, Scope<'a>, &'a str) -> Option<Value<'a>>,
     /// A quick test before all wildcard imports, and theirs, are searched for a name.
     pub(crate) may_be_imported: fn(&mut Resolver<'_>, &str) -> bool,
     /// The names under which `module` looks for the file, as `Label::Module`.
@@ -97,11 +101,13 @@ impl Dialect {
         is_sequential: false,
         hides_private: false,
         extends_outside_types: false,
+        has_prototypes: false,
         subscripts_members: false,
         sees_outer_packages: false,
         module: |_, _, _| None,
         global: |_, _, _, _| Meanings::new(),
         submodule: |_, _, _| None,
+        injected: |_, _, _| None,
         may_be_imported: |_, _| true,
         module_names: |_| Vec::new(),
         package: |_| None,

@@ -62,6 +62,7 @@ impl<'a> Resolver<'a> {
             .peekable();
         let applies = match owner {
             Value::Parameter(_) => types.all(|bound| self.upcast(file, instance, bound).is_some()),
+            Value::Function(..) => owner == *instance,
             _ => types.any(|ty| matches!(instance, Value::Instance(scope, _) if *scope == ty)),
         };
         applies.then(|| self.solve(file, &owner, instance))

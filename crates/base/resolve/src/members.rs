@@ -136,6 +136,9 @@ impl<'a> Resolver<'a> {
             // A Ruby module that is mixed in.
             Value::Package(package) => return self.package_member(wanted.from, package, wanted.name, wanted.usage),
             Value::Function(..) if wanted.name == CALL => return smallvec![Meaning::Value(instance.clone())],
+            Value::Function(scope, _) => {
+                return scope.name().map(|name| self.added_members(instance, name, wanted)).unwrap_or_default();
+            }
             Value::External => return smallvec![Meaning::Value(Value::External)],
             _ => return Meanings::new(),
         };

@@ -17,7 +17,11 @@ pub(crate) type CallsByName<'a> = FxHashMap<&'a str, Vec<Expr<'a>>>;
 impl<'a> Resolver<'a> {
     pub(crate) fn passed(&mut self, function: Scope<'a>, position: usize) -> Value<'a> {
         let file = function.file;
-        let Some(expected) = function.get().expected else { return self.passed_by_calls(function, position) };
+        let Some(expected) = function.get().expected else {
+            let injected =
+                parameter_name(function, position).and_then(|name| (file.dialect.injected)(self, function, name));
+            return injected.unwrap_or_else(|| self.passed_by_calls(function, position));
+        };
         self.eval(file.at(expected)).map(|expected| match self.as_function(file, expected) {
             Value::Function(scope, bindings) => self.parameter(scope, position).with(&bindings),
             _ => Value::Unknown,
@@ -41,6 +45,12 @@ impl<'a> Resolver<'a> {
             argument.map_or(Value::Unknown, |&argument| self.eval(file.at(argument)))
         }))
     }
+}
+
+fn parameter_name(function: Scope<'_>, position: usize) -> Option<&str> {
+    let (facts, wanted) = (function.file.facts(), facts::Expr::Parameter(function.id, position as u32));
+    let mut symbols = facts.symbols_in(function.id).iter().map(|&id| function.file.at(id));
+    symbols.find(|it| it.get().value.is_some_and(|value| facts[value] == wanted)).map(|it| it.name())
 }
 
 fn calls_by_name(file: File<'_>) -> CallsByName<'_> {

@@ -88,7 +88,9 @@ pub(crate) fn suits(symbol: Symbol<'_>, usage: Usage) -> bool {
     let is_data = match symbol.get().binding {
         Binding::Defined(Kind::Constructor) if dialect.has_implicit_this => return false,
         Binding::Defined(kind) if kind.is_callable() => {
-            return !usage.is_type() || usage == Usage::Qualifier && dialect.is_sequential || usage == Usage::Base;
+            return !usage.is_type()
+                || usage == Usage::Qualifier && (dialect.is_sequential || dialect.has_prototypes)
+                || usage == Usage::Base;
         }
         Binding::Defined(kind) => kind.is_data(),
         binding => matches!(binding, Binding::Parameter | Binding::Narrowing),

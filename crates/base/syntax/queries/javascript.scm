@@ -38,7 +38,7 @@
 
 ; `Type.prototype.method = function () {}`
 (assignment_expression
-  left: (member_expression object: (member_expression object: (_) @owner property: (_) @_prototype) property: (_) @name)
+  left: (member_expression object: (member_expression object: (_) @owner property: (_) @_prototype) @is.none property: (_) @name) @is.none
   right: (function_expression body: (_) @body) @def.function @unbound
   (#eq? @_prototype "prototype"))
 

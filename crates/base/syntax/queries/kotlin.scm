@@ -17,6 +17,9 @@
   (function_body [(block) (_) @value])? @body) @def.function
 ((secondary_constructor (block)? @body) @def.constructor (#name! "constructor"))
 (lambda_literal "{" @body (_)? @value .) @is.lambda
+; In these blocks `this` is another object.
+(call_expression . (navigation_expression . (_) @owner (identifier) @_name .) (annotated_lambda) @body @def.extension (#any-of? @_name "apply" "run"))
+(call_expression . (call_expression . (identifier) @_name (value_arguments . (_) @owner)) (annotated_lambda) @body @def.extension (#eq? @_name "with"))
 (anonymous_function (function_body) @body) @is.lambda
 
 [(source_file [(_ (modifiers (visibility_modifier "private"))) @private (_ (modifiers (visibility_modifier "internal"))) @internal])

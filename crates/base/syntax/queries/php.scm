@@ -27,8 +27,11 @@
 
 ; Imports
 
-(namespace_use_declaration (namespace_name) @value body: (_ (_)* @pattern)) @def.import
-(namespace_use_declaration (namespace_use_clause)+ @pattern) @def.import
+; A `use`, and a name that begins with a backslash, start from the root.
+(namespace_use_declaration "use" @from [(namespace_use_clause) (namespace_use_group)]+ @pattern) @def.import
+(namespace_use_declaration (namespace_name) @key body: (_ (_)* @pattern) @bind.member)
+(namespace_use_clause (qualified_name prefix: (namespace_name (name)+ @object) @is.none (name) @name) @is.path)
+(qualified_name . "\" @is.module)
 (namespace_use_clause . (_) @key alias: (_)? @pattern) @bind.member
 
 ; Variables and parameters
@@ -54,7 +57,7 @@
 ([(name) (relative_scope)] @is.this_type (#any-of? @is.this_type "self" "static"))
 ((relative_scope) @is.super (#eq? @is.super "parent"))
 ((variable_name) @is.this (#eq? @is.this "$this"))
-(qualified_name prefix: (namespace_name (name)+ @object) @is.none (name) @name) @is.path
+(qualified_name . "\"? @object prefix: (namespace_name (name)+ @object) @is.none (name) @name) @is.path
 (namespace_name (name)+ @object @name) @is.path
 (qualified_name (name) @name) @is.name
 [(named_type (_) @value) (optional_type (_) @value) (union_type (_)* @value) (intersection_type (_)* @value) (type_list (_)* @value)] @is.same
@@ -72,4 +75,4 @@
 (null) @is.nothing
 (binary_expression left: (_) @value "??" right: (_) @value) @is.same
 [(argument (_) @value .) (parenthesized_expression (_) @value) (clone_expression (_) @value) (assignment_expression right: (_) @value)
- (conditional_expression body: (_) @value alternative: (_) @value)] @is.same
+ (conditional_expression body: (_) @value alternative: (_) @value) (conditional_expression condition: (_) @value alternative: (_) @value)] @is.same

@@ -5,6 +5,8 @@
 (class_definition name: (_) @name superclasses: (argument_list (_)* @base)? body: (_) @body) @def.class
 (lambda body: (_) @value @body) @is.lambda
 (return_statement (_) @value) @def.return
+(yield "from" (_) @value) @def.return
+((yield (_) @argument) @def.return @value @is.builtin (#name! "Iterator"))
 (type_alias_statement left: (type [(identifier) @name (generic_type (identifier) @name)]) right: (_) @type) @def.alias
 (type_alias_statement left: (type (generic_type (type_parameter (type (identifier) @name) @def.type_parameter))))
 (function_definition type_parameters: (_ (type [(identifier) @name (constrained_type . (_) @name (_) @type)]) @def.type_parameter))
@@ -20,6 +22,7 @@
 (decorated_definition (decorator [(identifier) @_name (attribute attribute: (_) @_name)]) (#suffix? @_name "property" "Property")) @getter
 (decorated_definition (decorator (attribute attribute: (_) @_name)) (#any-of? @_name "setter" "deleter")) @setter @implicit
 (decorated_definition (decorator [(identifier) @_name (attribute attribute: (_) @_name)]) (#eq? @_name "overload")) @overload
+(decorated_definition (decorator [(call function: (_) @_name) (_) @_name]) (#suffix? @_name "fixture")) @fixture
 (decorated_definition (decorator (identifier) @_name) (#eq? @_name "staticmethod")) @static
 (decorated_definition (decorator (identifier) @_name) (#any-of? @_name "classmethod" "classproperty")) @classwide
 (decorated_definition

@@ -11,6 +11,8 @@
   (#any-of? @_macro "attr_reader" "attr_accessor"))
 (call !receiver method: (_) @_macro arguments: (_ [(constant) (scope_resolution)]+ @base) (#any-of? @_macro "include" "extend" "prepend")) @def.mixin
 (call !receiver method: (_) @_runner arguments: (_ . (string) @name) block: (_) @body @def.function @test @titled (#any-of? @_runner "it" "test" "specify" "scenario"))
+; In these blocks `self` is another object.
+(call receiver: (_) @owner method: (_) @_name block: (_ body: (_) @scope) @body @def.extension (#any-of? @_name "instance_eval" "instance_exec"))
 [(block) (do_block)] @scope
 (return (_ . (_) @value .)) @def.return
 

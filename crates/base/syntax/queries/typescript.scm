@@ -30,7 +30,7 @@
 [(method_definition (accessibility_modifier "protected")) (public_field_definition (accessibility_modifier "protected"))
  (required_parameter (accessibility_modifier "protected")) (abstract_method_signature (accessibility_modifier "protected"))] @protected
 
-(ambient_declaration) @wrapper
+(ambient_declaration (statement_block (_)* @implicit)?) @wrapper @implicit
 (program [(abstract_class_declaration) (interface_declaration) (type_alias_declaration) (enum_declaration) (function_signature)] @private)
 (export_statement "default" (abstract_class_declaration name: (_) @value) (#name! "default")) @def.export
 (import_statement (import_require_clause (identifier) @pattern source: (_) @from)) @def.import

@@ -30,7 +30,7 @@ const MAX_DEPTH: u32 = 64;
 impl Source<'_> {
     /// Whatever can be made out, also of broken code.
     pub fn facts(&self) -> Facts {
-        let text = disguises::without_macros(self.language, self.text);
+        let text = disguises::plain(self.language, self.text);
         self.with_text(&text)
             .extract(Quotes::Kept)
             .unwrap_or_else(|| Facts { is_unparsed: self.language.is_mapped(), ..Facts::empty() })

@@ -25,6 +25,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     sequence: "Array",
     constructor: Some("constructor"),
     hides_private: true,
+    has_prototypes: true,
     subscripts_members: true,
     module,
     module_names,

@@ -65,6 +65,7 @@ pub(super) const PHP: Dialect = Dialect {
     family: "php",
     languages: &["php"],
     constructor: Some("__construct"),
+    module: |_, _, _| Some(Value::Package("".into())),
     never_called: &[Kind::Variable, Kind::Field],
     package_name: |name| name.replace('\\', "."),
     ..PACKAGED

@@ -1,7 +1,15 @@
 //! Python's imports. The search path is not known, so a module counts if its top package begins at a plausible root.
 
+use hilt_syntax::facts::Marks;
+
 use super::{Dialect, closeness, file_name, folder, folders, join};
-use crate::{Unit, handles::Scope, keys::Label, resolver::Resolver, value::Value};
+use crate::{
+    Unit,
+    handles::{File, Scope},
+    keys::Label,
+    resolver::Resolver,
+    value::Value,
+};
 
 const FAMILY: &str = "python";
 const IN_PRELUDE: &[&str] =
@@ -16,6 +24,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     is_sequential: true,
     module,
     submodule,
+    injected: fixture,
     module_names,
     ..Dialect::PLAIN
 };
@@ -69,6 +78,22 @@ fn submodule<'a>(resolver: &mut Resolver<'a>, parent: &Value<'a>, name: &'a str)
         Value::Package(folder) => at_path(resolver, &join(folder, name)?),
         _ => None,
     }
+}
+
+/// pytest gives a test or a fixture the results of the fixtures that its parameters name.
+fn fixture<'a>(resolver: &mut Resolver<'a>, function: Scope<'a>, name: &'a str) -> Option<Value<'a>> {
+    let own = function.symbol().filter(|it| it.is(Marks::TEST) || it.is(Marks::FIXTURE))?;
+    let shared = folders(own.file.path()).filter_map(|folder| resolver.file(&join(folder, "conftest.py")?));
+    let scopes: Vec<Scope<'a>> = function.outward().skip(1).chain(shared.map(File::top)).collect();
+    let mut namesakes =
+        scopes.into_iter().flat_map(|scope| resolver.named(scope, name).iter().map(move |&id| scope.file.at(id)));
+    let fixture = namesakes.find(|&it| it != own && it.is(Marks::FIXTURE))?.body()?;
+    Some(resolver.result(fixture).map(|result| match result {
+        Value::Instance(scope, _) if scope.name() == Some("Iterator") => {
+            resolver.call_method(own.file, result, "__next__")
+        }
+        _ => result.clone(),
+    }))
 }
 
 fn at_path<'a>(resolver: &mut Resolver<'a>, path: &str) -> Option<Value<'a>> {

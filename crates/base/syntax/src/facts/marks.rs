@@ -45,5 +45,7 @@ bitflags::bitflags! {
         const PARTIAL = 1 << 19;
         /// Its name is a title, as a test block's is, and no code can refer to it.
         const TITLED = 1 << 20;
+        /// A test framework passes its result to the parameters of its name.
+        const FIXTURE = 1 << 21;
     }
 }
