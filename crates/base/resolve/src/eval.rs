@@ -52,6 +52,7 @@ impl<'a> Resolver<'a> {
                 self.eval(file.at(whole)).map(|whole| self.item(file, whole, position as usize))
             }
             E::Matched { value, ty } => self.matched(file.at(value), file.at(ty)),
+            E::Unmatched { value, ty } => self.unmatched(file.at(value), file.at(ty)),
             E::Otherwise(first, second) => self.eval(file.at(first)).or_else(|| self.eval(file.at(second))),
             E::Literal(scope) => match file.facts()[scope].kind {
                 ScopeKind::Function => Value::Function(file.at(scope), Bindings::default()),
@@ -215,6 +216,14 @@ impl<'a> Resolver<'a> {
             let open = Value::Instance(*scope, self.open_bindings(*scope));
             let as_general = Value::Instance(*general, self.upcast(file, &open, *general).unwrap_or_default());
             Value::Instance(*scope, own.and(&self.solve(file, &as_general, &whole)).and(known))
+        })
+    }
+
+    fn unmatched(&mut self, value: Expr<'a>, ty: Expr<'a>) -> Value<'a> {
+        let excluded = self.eval(ty).instance();
+        self.eval(value).map(|one| {
+            let mut is_of = |ty: &Value<'a>| matches!(ty, Value::Instance(scope, _) if self.upcast(value.file, one, *scope).is_some());
+            if excluded.alternatives().iter().any(&mut is_of) { Value::Unknown } else { one.clone() }
         })
     }
 

@@ -88,6 +88,15 @@
     condition: (not_operator (call function: (_) @_test arguments: (_ . (identifier) @pattern . (_) @type)))
     consequence: (_ [(return_statement) (raise_statement) (continue_statement)] .)) @def.narrowing]
   (#eq? @_test "isinstance"))
+(if_statement
+  [(call function: (_) @_test arguments: (_ . (identifier) @pattern @value . (_) @type) @def.exclusion)
+   (elif_clause condition: (call function: (_) @_test arguments: (_ . (identifier) @pattern @value . (_) @type) @def.exclusion))]
+  (else_clause) @within
+  (#eq? @_test "isinstance"))
+(if_statement
+  condition: (call function: (_) @_test arguments: (_ . (identifier) @pattern @value . (_) @type))
+  consequence: (_ [(return_statement) (raise_statement) (continue_statement)] .) .
+  (#eq? @_test "isinstance")) @def.exclusion
 
 ; Imports
 

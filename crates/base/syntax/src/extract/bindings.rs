@@ -52,7 +52,9 @@ impl<'a> Extractor<'a> {
             return self.tree.bytes(within);
         }
         match statement.role {
-            Statement::Narrowing => self.tree.bytes(statement.node).end..self.branch_end(statement.node),
+            Statement::Narrowing | Statement::Exclusion => {
+                self.tree.bytes(statement.node).end..self.branch_end(statement.node)
+            }
             _ => statement.parts().map(|part| self.tree.bytes(part).end).max().unwrap_or(0)..u32::MAX,
         }
     }
@@ -65,6 +67,9 @@ impl<'a> Extractor<'a> {
             None => self.joined(statement, Part::Value, context.usage()),
         };
         match (ty, value) {
+            (Some(ty), Some(value)) if statement.role == Statement::Exclusion => {
+                return Given { ty: None, value: Some(self.push(Expr::Unmatched { value, ty })) };
+            }
             (Some(ty), Some(value)) => self.expect(value, |extractor| extractor.instance(ty)),
             (None, Some(value)) => self.expect_of_field(value, context),
             _ => {}

@@ -31,7 +31,7 @@ impl<'a> Extractor<'a> {
             Statement::Parameter => self.bindings(Binding::Parameter, statement),
             Statement::Import => self.bindings(Binding::Import, statement),
             Statement::Export => self.bindings(Binding::Export, statement),
-            Statement::Narrowing => self.bindings(Binding::Narrowing, statement),
+            Statement::Narrowing | Statement::Exclusion => self.bindings(Binding::Narrowing, statement),
             Statement::Mixin => self.mixin(statement, around),
             Statement::Return => {
                 if let Some(function) = self.nearest(around, |kind| kind == ScopeKind::Function) {

@@ -35,6 +35,11 @@ pub enum Expr {
         value: ExprId,
         ty: ExprId,
     },
+    /// A value, as a test has found it not to be of a type.
+    Unmatched {
+        value: ExprId,
+        ty: ExprId,
+    },
     /// The first, or the second if the first is unknown.
     Otherwise(ExprId, ExprId),
     /// A lambda or a record.

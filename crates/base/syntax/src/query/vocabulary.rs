@@ -57,6 +57,8 @@ pub(crate) enum Statement {
     Export,
     /// Without `@within`, it holds for the rest of the branch.
     Narrowing,
+    /// A narrowing of the `@value` to all that is not of the `@type`.
+    Exclusion,
     /// Gives a value to a variable that was declared with neither a type nor a value.
     Assignment,
     /// Adds `@base`s to the type around it.
