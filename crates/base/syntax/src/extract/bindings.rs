@@ -123,6 +123,10 @@ impl<'a> Extractor<'a> {
         self.depth += 1;
         match target.role {
             Target::Name => {
+                // The name that a test narrows is also a use of it.
+                if context.binding == Binding::Narrowing {
+                    self.expr(node, Usage::Value);
+                }
                 let text = self.take_text(target.name());
                 self.bind_name(target.given_name.unwrap_or(text), target.name(), given, context);
             }
