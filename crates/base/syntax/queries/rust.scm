@@ -113,6 +113,7 @@
 (identifier) @is.name
 (self) @is.this
 (try_expression (_) @value (#through! @value "unwrap()")) @is.same
+(unary_expression "*" (_) @value (#through! @value "deref()?")) @is.same
 (await_expression (_) @value (#through! @value "__awaited__()?")) @is.same
 [(reference_expression value: (_) @value) (unary_expression (_) @value) (parenthesized_expression (_) @value) (unsafe_block (_) @value)
  (async_block (_) @value) (block (_) @value .) (expression_statement [(if_expression) (match_expression) (unsafe_block)] @value) (else_clause (_) @value)

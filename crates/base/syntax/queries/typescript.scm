@@ -18,8 +18,8 @@
 (method_signature name: (_) @name (#eq? @name "constructor")) @def.constructor @overload
 [(method_signature name: (_) @name return_type: (_)? @type) (abstract_method_signature name: (_) @name return_type: (_)? @type)] @def.function @overload
 [(method_signature "get") (abstract_method_signature "get")] @getter
-([(call_signature return_type: (_)? @type) (construct_signature type: (_)? @type)] @def.function @overload @implicit (#name! "__call__"))
-((index_signature type: (_) @type) @def.function @implicit (#name! "__getitem__"))
+([(call_signature return_type: (_)? @type) (construct_signature type: (_)? @type)] @def.function @overload @nameless (#name! "__call__"))
+((index_signature type: (_) @type) @def.function @nameless (#name! "__getitem__"))
 [(public_field_definition name: (_) @pattern type: (_)? @type value: (_)? @value) (property_signature name: (_) @pattern type: (_)? @type)] @def.variable
 [(public_field_definition "static") (method_signature "static")] @static
 (method_definition (override_modifier)) @implicit

@@ -56,10 +56,14 @@ impl Extractor<'_> {
     fn is_declaration(&self, id: SymbolId) -> bool {
         let (facts, symbol) = (&self.facts, &self.facts[id]);
         let scope = &facts[symbol.scope];
-        let Binding::Defined(kind) = symbol.binding else { return false };
+        let (Binding::Defined(kind), false) = (symbol.binding, symbol.marks.contains(Marks::NAMELESS)) else {
+            return false;
+        };
         if kind.is_data() {
             let is_outer = !scope.is_local && scope.kind != ScopeKind::Record || scope.kind == ScopeKind::Type;
-            return is_outer && self.first_symbols[&(symbol.scope, symbol.name)] == id;
+            let is_data =
+                |other: &&SymbolId| matches!(facts[**other].binding, Binding::Defined(kind) if kind.is_data());
+            return is_outer && facts.named(symbol.scope, &facts[symbol.name]).iter().find(is_data) == Some(&id);
         }
         // One without a body is only a statement of where the file belongs.
         let is_package = kind == Kind::Namespace && self.origins[id.0 as usize].body_start.is_none();
@@ -77,7 +81,9 @@ impl Extractor<'_> {
         let order = std::mem::take(&mut facts.by_name);
         let keys: Vec<_> = order.iter().map(|&id| (id, facts[id].scope, facts[id].name)).collect();
         for namesakes in keys.chunk_by(|a, b| (a.1, a.2) == (b.1, b.2)).filter(|group| group.len() > 1) {
-            let (first, last) = (facts[namesakes[0].0].id, facts[namesakes[namesakes.len() - 1].0].id);
+            let last = facts[namesakes[namesakes.len() - 1].0].id;
+            let is_variable = |id: &SymbolId| matches!(facts[*id].binding, Binding::Defined(kind) if kind.is_data());
+            let first = namesakes.iter().map(|it| it.0).find(is_variable).map_or(0, |id| facts[id].id);
             for &(id, ..) in namesakes {
                 let symbol = &mut facts[id];
                 if symbol.id == 0 && matches!(symbol.binding, Binding::Defined(_)) {

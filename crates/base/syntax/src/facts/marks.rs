@@ -47,5 +47,7 @@ bitflags::bitflags! {
         const TITLED = 1 << 20;
         /// A test framework passes its result to the parameters of its name.
         const FIXTURE = 1 << 21;
+        /// A signature that only gives a type, and is no declaration.
+        const NAMELESS = 1 << 22;
     }
 }
