@@ -5,11 +5,13 @@
 //! a fresh build would give. Nothing in the folder is run.
 
 mod graph;
+mod minified;
 mod model;
 mod names;
 mod scan;
 mod source;
 mod store;
+mod testing;
 mod units;
 mod update;
 mod watcher;
@@ -32,7 +34,8 @@ pub use crate::{
     model::{Edge, File, Symbol, SymbolId},
     names::{Hit, squashed, words},
     scan::Exclusions,
-    source::{MAX_FILE_BYTES, is_source, symbols_in},
+    source::{MAX_FILE_BYTES, OrLeftOut, decode, is_source, symbols_in},
+    testing::is_test_file,
     update::Changes,
 };
 use crate::{

@@ -43,6 +43,10 @@ pub struct Symbol {
     pub is_decorated: bool,
     /// The language may call it without naming it.
     pub is_implicit: bool,
+    /// A method that is read or set like a field.
+    pub is_accessor: bool,
+    /// A function of C or C++ whose body is elsewhere, if anywhere.
+    pub is_prototype: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -98,12 +102,19 @@ impl Symbol {
             is_test: false,
             is_decorated: false,
             is_implicit: false,
+            is_accessor: false,
+            is_prototype: false,
         }
     }
 
     /// `Owner.name`.
     pub fn qualified(&self) -> String {
         self.owner.as_ref().map_or_else(|| self.name.clone(), |owner| format!("{owner}.{}", self.name))
+    }
+
+    /// Its kind, as its language calls it.
+    pub fn label(&self) -> &'static str {
+        self.kind.label(&self.file.language, &self.signature)
     }
 
     /// An order that is the same in every build.

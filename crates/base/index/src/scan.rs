@@ -3,6 +3,8 @@
 //! No link is followed, and an ignored folder is never entered.
 
 use std::{
+    collections::BTreeMap,
+    ffi::OsStr,
     fs,
     sync::atomic::{AtomicUsize, Ordering::Relaxed},
     time::SystemTime,
@@ -34,6 +36,8 @@ const MAX_DEPTH: usize = 100;
 pub(crate) type Mark = i64;
 /// Vouches for nothing: the stamp is too recent, or is not known.
 pub(crate) const UNSETTLED: Mark = 0;
+/// Of a file or folder whose name is not UTF-8, or would not stay on one line of an answer. It is never opened.
+pub(crate) const MISNAMED: Mark = 1;
 
 /// The user's patterns, written as in `.gitignore`.
 pub struct Exclusions {
@@ -54,6 +58,8 @@ pub(crate) struct Folder {
     landmarks: Vec<String>,
     /// Its folders and source files, sorted.
     entries: Vec<(String, Node)>,
+    /// Those that are [`MISNAMED`], under names with escapes.
+    misnamed: Vec<(String, Node)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -95,6 +101,8 @@ impl Folder {
     }
 
     fn gather(&self, path: &str, files: &mut Vec<(String, Mark)>) {
+        let misnamed = self.misnamed.iter().filter(|(_, node)| !matches!(node, Node::LeftOut(_)));
+        files.extend(misnamed.map(|(name, _)| (join(path, name), MISNAMED)));
         for (name, node) in &self.entries {
             match node {
                 Node::File(mark) => files.push((join(path, name), *mark)),
@@ -165,7 +173,8 @@ impl<'a> Scan<'a> {
         let in_force = fingerprint((rules.fingerprint, self.exclusions.fingerprint));
         let has_new_rules = std::mem::replace(&mut folder.rules, in_force) != in_force;
         if has_new_rules || !is_listed {
-            folder.entries.iter_mut().for_each(|(name, node)| self.judge(node, &join(path, name), rules));
+            let all = folder.entries.iter_mut().chain(&mut folder.misnamed);
+            all.for_each(|(name, node)| self.judge(node, &join(path, name), rules));
         }
         let files = folder.entries.iter().filter(|(_, node)| matches!(node, Node::File(_))).count();
         count(&self.files, files, MAX_FILES, "source files")?;
@@ -188,25 +197,37 @@ impl<'a> Scan<'a> {
         Ok(has_changed? || has_new_rules || !is_listed)
     }
 
-    /// A folder that cannot be read is empty. A name that would not stay on one line of an answer is passed over.
+    /// A folder that cannot be read is empty.
     fn list(&self, folder: &mut Folder, path: &str) -> Result<()> {
-        let mut found = Vec::new();
+        let (mut found, mut misnamed) = (Vec::new(), BTreeMap::new());
         (folder.size, folder.landmarks) = (0, Vec::new());
         for entry in fs::read_dir(self.root.join(path)).into_iter().flatten().map_while(|entry| entry.ok()) {
             folder.size += 1;
             if folder.size > MAX_ENTRIES {
                 return Err(too_many(MAX_ENTRIES, "files that are not ignored"));
             }
-            let (Ok(name), Ok(kind)) = (entry.file_name().into_string(), entry.file_type()) else { continue };
-            if Rules::depend_on(&name) {
+            let Ok(kind) = entry.file_type() else { continue };
+            let plain = entry.file_name().into_string().ok().filter(|name| !name.contains(is_obeyed));
+            let (is_plain, name) = (plain.is_some(), plain.unwrap_or_else(|| escaped(&entry.file_name())));
+            let kind = if Rules::depend_on(&name) {
                 folder.landmarks.push(name);
+                continue;
             } else if kind.is_dir() && path.matches('/').count() < MAX_DEPTH {
-                found.push((name, Kind::Folder));
+                Kind::Folder
             } else if kind.is_file() && Unit::is_wanted(&join(path, &name)) {
-                found.push((name, Kind::File));
+                Kind::File
+            } else {
+                continue;
+            };
+            if is_plain {
+                found.push((name, kind));
+            } else {
+                misnamed.insert(name, Node::LeftOut(kind));
             }
         }
-        found.retain(|(name, _)| !name.contains(is_obeyed));
+        // Another file may be called just what an escaped name reads as.
+        found.iter().for_each(|(name, _)| drop(misnamed.remove(name)));
+        folder.misnamed = misnamed.into_iter().collect();
         found.sort_unstable_by(|one, other| one.0.cmp(&other.0));
         folder.landmarks.sort_unstable();
         let mut earlier = std::mem::take(&mut folder.entries).into_iter().peekable();
@@ -220,7 +241,7 @@ impl<'a> Scan<'a> {
         // A linked worktree is a second copy of the project.
         let is_copy = || Repository { root: self.root.join(path) }.common_dir().is_some();
         if !path.is_empty() && folder.holds(".git") && is_copy() {
-            folder.entries.clear();
+            (folder.entries, folder.misnamed) = Default::default();
         }
         Ok(())
     }
@@ -248,6 +269,11 @@ impl<'a> Scan<'a> {
             .filter(|stamp| stamp.is_settled_by(self.began))
             .map_or(UNSETTLED, fingerprint)
     }
+}
+
+fn escaped(name: &OsStr) -> String {
+    let quoted = format!("{name:?}");
+    quoted[1..quoted.len() - 1].to_owned()
 }
 
 fn join(folder: &str, name: &str) -> String {

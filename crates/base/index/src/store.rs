@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// Rises with any change to what is stored that neither the schema nor the resolver's version shows.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const SCHEMA: &str = include_str!("schema.sql");
 /// Made after the first build, which is several times faster than keeping them up during it.
 const INDEXES: &str = "CREATE INDEX IF NOT EXISTS symbols_by_name ON symbols (name);
@@ -118,16 +118,17 @@ pub(crate) fn add_left_out(
 }
 
 pub(crate) fn add(database: &Connection, Known { id, mark, hash }: Known, parsed: &Parsed) -> Result<()> {
-    let Parsed { unit, encoded, labels, lines, signatures, names } = parsed;
+    let Parsed { unit, encoded, labels, lines, details, names } = parsed;
     let labels: Vec<u8> = labels.iter().flat_map(|label| label.to_le_bytes()).collect();
     let mut insert = database.prepare_cached("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, NULL, ?)")?;
-    insert.execute((id, &unit.path, mark, hash, unit.language(), lines, signatures.len(), labels))?;
+    insert.execute((id, &unit.path, mark, hash, unit.language(), lines, details.len(), labels))?;
     database.prepare_cached("INSERT INTO units VALUES (?, ?, ?)")?.execute((id, crc32fast::hash(encoded), encoded))?;
     database.prepare_cached("INSERT INTO names VALUES (?, ?)")?.execute((id, names))?;
-    let mut declarations: Vec<_> = unit.facts.declarations().zip(signatures).collect();
+    let mut declarations: Vec<_> = unit.facts.declarations().zip(details).collect();
     declarations.sort_unstable_by_key(|(found, _)| found.id);
     let mut insert = database.prepare_cached("INSERT INTO symbols VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
-    for (found, signature) in declarations {
+    for (found, details) in declarations {
+        let flags = [details.is_test, found.is_decorated, found.is_implicit, details.is_accessor, details.is_prototype];
         insert.execute(params![
             SymbolId::new(id, found.id).0,
             found.parent,
@@ -138,8 +139,8 @@ pub(crate) fn add(database: &Connection, Known { id, mark, hash }: Known, parsed
             found.line,
             found.lines.start(),
             found.lines.end(),
-            signature,
-            u8::from(found.is_test) | u8::from(found.is_decorated) << 1 | u8::from(found.is_implicit) << 2,
+            details.signature,
+            flags.into_iter().rfold(0, |bits, flag| bits << 1 | u8::from(flag)),
         ])?;
     }
     Ok(())
@@ -197,6 +198,8 @@ pub(crate) fn symbol_from(row: &Row<'_>, file: Rc<File>) -> Result<Symbol> {
         is_test: flags & 1 != 0,
         is_decorated: flags & 2 != 0,
         is_implicit: flags & 4 != 0,
+        is_accessor: flags & 8 != 0,
+        is_prototype: flags & 16 != 0,
         file,
     })
 }

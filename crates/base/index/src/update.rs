@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use crate::{
     Control, Error, Progress, Result, fingerprint,
-    scan::{Mark, UNSETTLED},
+    scan::{MISNAMED, Mark, UNSETTLED},
     source::{self, Parsed},
     store::{self, Known},
     units::Units,
@@ -74,11 +74,14 @@ impl Job {
     }
 
     fn read(&self, root: &OpenFolder) -> Reading {
-        let text = source::read(root, &self.path);
+        let text = if self.mark == MISNAMED { Err("oddly named") } else { source::read(root, &self.path) };
         let hash = text.as_deref().map_or_else(fingerprint, source::hash);
         match text {
             _ if self.earlier.as_ref().is_some_and(|earlier| earlier.hash == hash) => Reading::Same,
-            Ok(text) => Reading::Parsed(hash, Box::new(source::parse(&self.path, &text))),
+            Ok(text) => match source::parse(&self.path, &text) {
+                Ok(parsed) => Reading::Parsed(hash, Box::new(parsed)),
+                Err(why) => Reading::LeftOut(hash, why),
+            },
             Err(why) => Reading::LeftOut(hash, why),
         }
     }

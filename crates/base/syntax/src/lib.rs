@@ -7,6 +7,7 @@ pub mod highlight;
 mod language;
 mod query;
 pub mod shell;
+mod signature;
 mod source;
 
 pub use facts::{Declaration, Facts, Kind, Visibility};

@@ -7,6 +7,7 @@ mod capture;
 pub mod clipboard;
 pub mod disk;
 mod env;
+pub mod format;
 pub mod fs;
 pub mod git;
 pub mod keychain;

@@ -32,6 +32,19 @@ pub fn headline(text: &str, max_bytes: usize) -> String {
     if line.len() < text.len() { format!("{line}…") } else { line.to_owned() }
 }
 
+/// The longest beginning within `max_bytes` that splits no token. For text that is masked later: half of a provider key
+/// would not be recognised.
+pub fn whole_tokens(text: &str, max_bytes: usize) -> &str {
+    let is_in_token = |letter: char| letter.is_ascii_graphic() && !matches!(letter, '"' | '\'' | '`');
+    let start = head(text, max_bytes);
+    if text[start.len()..].starts_with(is_in_token) { start.trim_end_matches(is_in_token) } else { start }
+}
+
+/// A [`headline`] of [`whole_tokens`].
+pub fn token_headline(text: &str, max_bytes: usize) -> String {
+    headline(text, whole_tokens(text.trim(), max_bytes).len())
+}
+
 /// A regular file's text. See [`read_from`].
 pub fn read(path: &Path, max_bytes: u64) -> io::Result<String> {
     read_from(crate::fs::open_regular(path)?, max_bytes)

@@ -5,9 +5,9 @@
 
 use std::{io::Read, ops::Range, sync::Arc};
 
-use hilt_sys::AbsPath;
+use hilt_sys::{AbsPath, format::Format};
 
-use crate::{diff, format::Format};
+use crate::diff;
 
 /// The largest file that is held in memory, and so the largest that can be changed.
 pub(crate) const MAX_BYTES: u64 = 16 << 20;
@@ -56,10 +56,10 @@ impl Document {
     }
 
     pub(crate) fn decode(bytes: Vec<u8>, format: Format) -> Self {
-        let (decoded, _) = format.encoding.decode_without_bom_handling(&bytes[format.bom_length..]);
+        let decoded = format.decode(&bytes);
         let pairs = memchr::memmem::find_iter(decoded.as_bytes(), "\r\n");
         let crlf_at = pairs.enumerate().map(|(dropped, offset)| offset - dropped).collect();
-        let text = if format.line_break == b'\r' { decoded.replace('\r', "\n") } else { with_lf(&decoded) };
+        let text = with_lf(&decoded);
         Self { bytes: bytes.into(), text, format, crlf_at }
     }
 

@@ -10,7 +10,6 @@ mod commit;
 mod diff;
 mod document;
 mod edit;
-mod format;
 mod indent;
 mod ledger;
 mod locate;

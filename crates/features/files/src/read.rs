@@ -15,7 +15,7 @@ use async_trait::async_trait;
 use hilt_ext::{
     Effect, HostRef, Output, Prepared, Running, Tool, ToolError, blocking, llm::ToolSpec, parse_input, spec,
 };
-use hilt_sys::AbsPath;
+use hilt_sys::{AbsPath, format::Format};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -23,7 +23,6 @@ use serde_json::Value;
 use self::page::{Lines, Window};
 use crate::{
     document,
-    format::Format,
     ledger::{Ledger, Novelty, Sighting},
     names,
 };

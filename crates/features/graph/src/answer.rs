@@ -1,15 +1,21 @@
 //! Turns a question into an answer. Each action is a method of [`Inquiry`], in a file below this one.
+//!
+//! Provider keys are masked in the finished answer, so source text is only ever cut between tokens.
 
 mod changes;
 mod communities;
 mod dead;
 mod flows;
+mod guesses;
 mod impact;
+mod interfaces;
+mod labels;
 mod louvain;
 mod map;
 mod mentions;
 mod outline;
 mod overview;
+mod prototypes;
 mod reach;
 mod relations;
 mod review;
@@ -22,7 +28,7 @@ use hilt_ext::{
     protocol::method::graph::{Action, Answer, AskGraph, Detail, Entry, Section},
 };
 use hilt_index::{Graph, Result, Symbol};
-use hilt_sys::text::headline;
+use hilt_sys::text::token_headline;
 
 const MAX_TARGET_BYTES: usize = 16 << 10;
 const MAX_NAME_BYTES: usize = 120;
@@ -146,18 +152,16 @@ fn brief(symbol: &Symbol) -> Entry {
     if symbol.id.is_top_level() {
         return Entry { path, kind: "file".to_owned(), ..Entry::default() };
     }
-    Entry {
-        path,
-        lines: vec![symbol.line],
-        kind: symbol.kind.as_str().to_owned(),
-        name: name(symbol),
-        ..Entry::default()
-    }
+    Entry { path, lines: vec![symbol.line], kind: symbol.label().to_owned(), name: name(symbol), ..Entry::default() }
 }
 
 /// A test's name can be any string.
 fn name(symbol: &Symbol) -> String {
-    if symbol.id.is_top_level() { symbol.file.path.clone() } else { headline(&symbol.qualified(), MAX_NAME_BYTES) }
+    if symbol.id.is_top_level() {
+        symbol.file.path.clone()
+    } else {
+        token_headline(&symbol.qualified(), MAX_NAME_BYTES)
+    }
 }
 
 fn counted(count: usize, noun: &str) -> String {

@@ -13,7 +13,7 @@ use std::{
 };
 
 use hilt_ext::Workspace;
-use hilt_index::{Control, Error, MAX_FILE_BYTES, Result};
+use hilt_index::{Control, Error, Result};
 use hilt_sys::{git::Repository, text};
 
 /// In a partial clone, a missing object would be fetched by whatever program the repository names.
@@ -127,7 +127,7 @@ fn next_text(output: &mut impl BufRead) -> io::Result<Option<String>> {
     }
     let Some(size) = header.trim_end().rsplit(' ').next().and_then(|size| size.parse().ok()) else { return Ok(None) };
     let mut bytes = output.take(size);
-    let text = text::read_from(&mut bytes, MAX_FILE_BYTES).ok();
+    let text = hilt_index::decode(&mut bytes).ok();
     let rest = bytes.limit() + 1;
     io::copy(&mut output.take(rest), &mut io::sink())?;
     Ok(text)

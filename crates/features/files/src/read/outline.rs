@@ -4,16 +4,13 @@ use std::collections::HashMap;
 
 use hilt_ext::{HostRef, Secrets};
 use hilt_syntax::{Declaration, Kind, Source};
-use hilt_sys::{AbsPath, text};
+use hilt_sys::{AbsPath, format::Format, text};
 
 use super::page::Window;
-use crate::{document::Document, format::Format};
 
 /// Parsing more would keep the model waiting for a second, and such a file was generated.
 const MAX_FILE_BYTES: usize = 2 << 20;
 const MAX_SIGNATURE_BYTES: usize = 120;
-/// Enough for an indented signature of many lines, and for a provider key that straddles the cut.
-const RAW_SIGNATURE_BYTES: usize = 2 << 10;
 const HEADING: &str = "[The file is long. Its outline, with the lines of each symbol";
 /// Kept free for the heading, and for the note of a cut.
 const NOTE_BYTES: usize = 200;
@@ -38,7 +35,7 @@ pub(super) fn of(path: &AbsPath, contents: &[u8], format: Format, window: Window
     if contents.len() > MAX_FILE_BYTES || !Source::is_mapped(&path) {
         return None;
     }
-    let text = Document::decode(contents.to_vec(), format).text;
+    let text = format.decode(contents);
     let symbols = list(&Source::new(&path, &text)?, window.max_bytes / 2, &host.secrets())?;
     Some(format!("{symbols}[Read a symbol with offset and limit. The file begins:]\n"))
 }
@@ -62,7 +59,7 @@ fn list(source: &Source<'_>, max_bytes: usize, secrets: &Secrets) -> Option<Stri
     for detail in [Detail::Signatures, Detail::Names, Detail::Code, Detail::TopLevel] {
         let mut lines = String::new();
         let left_out = entries.iter().filter(|entry| entry.is_shown(detail)).find(|entry| {
-            let line = entry.render(detail, source.text, secrets);
+            let line = entry.render(detail, source, secrets);
             let fits = lines.len() + line.len() + NOTE_BYTES <= max_bytes;
             lines.extend(fits.then_some(line));
             !fits
@@ -97,23 +94,20 @@ impl Entry<'_> {
         detail >= Detail::Names || (!is_data && (detail == Detail::Code || self.depth == 0))
     }
 
-    fn render(&self, detail: Detail, source: &str, secrets: &Secrets) -> String {
-        let Declaration { name, kind, lines, signature, owner, parent, .. } = &self.symbol;
-        let label = match source.get(signature.start as usize..signature.end as usize) {
-            Some(signature) if detail == Detail::Signatures => {
-                let signature = secrets.mask(text::head(signature, RAW_SIGNATURE_BYTES));
-                let is_code = |line: &&str| !["# ", "//", "/*", "* ", "*/"].iter().any(|mark| line.starts_with(mark));
-                let words = signature.lines().map(str::trim).filter(is_code).flat_map(str::split_whitespace);
-                text::headline(&Vec::from_iter(words).join(" "), MAX_SIGNATURE_BYTES)
-            }
+    fn render(&self, detail: Detail, source: &Source<'_>, secrets: &Secrets) -> String {
+        let Declaration { name, kind, lines, owner, parent, .. } = &self.symbol;
+        let signature = source.signature(&self.symbol);
+        let kind = kind.label(source.language.name, &signature);
+        let label = match detail {
+            Detail::Signatures => text::headline(&secrets.mask(signature), MAX_SIGNATURE_BYTES),
             _ => String::new(),
         };
-        let name = text::headline(name, MAX_SIGNATURE_BYTES);
+        let name = text::headline(&secrets.mask(*name), MAX_SIGNATURE_BYTES);
         let label = match owner.filter(|owner| parent.is_none() && !label.contains(owner)) {
             None if label.contains(&name) => label,
-            None => format!("{} {name}", kind.as_str()),
+            None => format!("{kind} {name}"),
             Some(owner) if label.contains(&name) => format!("{owner}: {label}"),
-            Some(owner) => format!("{} {owner}.{name}", kind.as_str()),
+            Some(owner) => format!("{kind} {owner}.{name}"),
         };
         format!("{}{}-{} {label}\n", "  ".repeat(self.depth), lines.start(), lines.end())
     }

@@ -7,9 +7,9 @@ use std::{
 
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use hilt_ext::Running;
-use hilt_sys::text;
+use hilt_sys::{format::Format, text};
 
-use crate::{document, format::Format};
+use crate::document;
 
 const MAX_LINES: usize = 2000;
 const BEGINNING_LINES: usize = 100;

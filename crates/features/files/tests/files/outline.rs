@@ -21,7 +21,7 @@ async fn a_long_file_gives_its_symbols_and_its_beginning() {
         let shown = read(&mut holding("a.py", content).await, "a.py").await;
         for part in [
             "\n3169-3199 class C99(Base)",
-            "\n  3171-3199 def run(self, é, first_argument, second_argument):\n",
+            "\n  3171-3199 def run(self, é, first_argument, second_argument)\n",
             "\n1: class C0(Base):\n",
         ] {
             assert!(shown.contains(part), "no {part:?} in {shown}");
@@ -62,4 +62,11 @@ async fn other_files_come_in_pages() {
         let shown = read(&mut holding(path, content).await, path).await;
         assert!(shown.starts_with("1: ") && !shown.contains("outline"), "{path}: {shown}");
     }
+}
+
+#[tokio::test]
+async fn a_signature_of_many_lines_takes_one() {
+    let text = format!("def f(\n    a,  # First.\n    b,\n):\n{}", "    pass\n".repeat(3000));
+    let shown = read(&mut holding("a.py", text).await, "a.py").await;
+    assert!(shown.contains("\n1-3004 def f(a, b)\n"), "{shown}");
 }

@@ -48,8 +48,8 @@ impl Inquiry<'_> {
     pub(super) fn impact(&mut self) -> Result<()> {
         let subject = self.subject()?;
         let reach = self.reach(&self.whole(&subject)?, IMPACT_DEPTH, &mut Memo::default())?;
-        let guesses = self.guessed_uses(&subject)?;
-        if reach.reached.is_empty() && guesses.is_empty() {
+        let (guesses, implementers) = (self.plausible_uses(&subject)?, self.implementers(&subject)?);
+        if reach.reached.is_empty() && guesses.is_empty() && implementers.is_empty() {
             return self.explain(NO_DEPENDENTS);
         }
         let is_import = |found: &&Reached| found.how.relation == Relation::Import;
@@ -66,12 +66,13 @@ impl Inquiry<'_> {
         self.list("direct", "Direct dependents", direct.into_iter().map(step).collect(), self.long());
         let title = format!("Indirect, up to {IMPACT_DEPTH} steps away");
         self.list("indirect", &title, indirect.into_iter().map(step).collect(), self.long());
+        self.list_implementers(&implementers);
         self.list("tests", "Test files", test_files(reach.tests().map(|found| &found.how.user)), self.short());
         self.list_hubs(&reach);
         self.list_guesses(&subject, &guesses)
     }
 
-    /// Tests that use its name on a receiver of unknown type, or are named after it. Each comes with the reason.
+    /// Tests that use its name where it could not be resolved, or are named after it. Each comes with the reason.
     pub(super) fn guessed_tests(&self, symbol: &Symbol) -> Result<Vec<(Symbol, &'static str)>> {
         let users = self.guessed_uses(symbol)?.into_iter().map(|how| how.user).filter(is_test_code);
         let mut tests: Vec<_> = users.map(|test| (test, "uses a member of that name")).collect();
@@ -109,6 +110,7 @@ impl Reach {
 
 pub(super) fn step(Reached { how, via, .. }: &Reached) -> Entry {
     let note = match &how.through {
+        Some(method) if how.is_matched => format!("may call {via} through {method}, matched by method names"),
         Some(method) => format!("may call {via} through {method}"),
         None => format!("{} {via}", verb(how.relation)),
     };

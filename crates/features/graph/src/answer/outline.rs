@@ -2,10 +2,10 @@
 
 use hilt_ext::protocol::method::graph::{Detail, Entry};
 use hilt_index::{Error, Kind, Relation, Result, Symbol, SymbolId, Visibility};
-use hilt_sys::text::{head, headline};
+use hilt_sys::text::{token_headline, whole_tokens};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Inquiry, counted, roles::is_type};
+use super::{Inquiry, brief, counted, roles::is_type};
 
 const MAX_LINE_BYTES: usize = 500;
 const SUMMARY_SIGNATURE_BYTES: usize = 110;
@@ -30,10 +30,13 @@ impl Inquiry<'_> {
     pub(super) fn definition(&mut self) -> Result<()> {
         let described = |symbol: &Symbol| {
             let note = (symbol.visibility != Visibility::Public).then(|| symbol.visibility.as_str().to_owned());
-            Entry { note: note.unwrap_or_default(), ..self.in_full(symbol) }
+            self.placed(symbol, Entry { note: note.unwrap_or_default(), ..self.in_full(symbol) })
         };
-        let mut entries: Vec<Entry> = self.meanings()?.iter().map(described).collect();
+        let meanings = self.meanings()?;
+        let mut entries = meanings.iter().map(described).collect::<Result<Vec<_>>>()?;
         self.answer.subject = Some(entries.remove(0));
+        let prototypes = self.counterparts(&meanings[0])?;
+        self.list("prototypes", "Declared at", prototypes.iter().map(brief).collect(), self.short());
         self.list("alternatives", "Other definitions", entries, self.long());
         Ok(())
     }
@@ -54,7 +57,7 @@ impl Inquiry<'_> {
                 break;
             }
             let cut = if line.len() > MAX_LINE_BYTES { "…" } else { "" };
-            source += &format!("{next}\t{}{cut}\n", head(line, MAX_LINE_BYTES));
+            source += &format!("{next}\t{}{cut}\n", whole_tokens(line, MAX_LINE_BYTES));
             next += 1;
         }
         source.pop();
@@ -110,7 +113,7 @@ impl Inquiry<'_> {
         }
         let entry = |(symbol, depth): &(Symbol, usize)| {
             let entry = self.in_full(symbol);
-            let code = headline(&entry.code, self.by_detail(0, SUMMARY_SIGNATURE_BYTES, usize::MAX));
+            let code = token_headline(&entry.code, self.by_detail(0, SUMMARY_SIGNATURE_BYTES, usize::MAX));
             let entry = Entry { depth: Some(*depth), code, ..entry };
             let is_apart = symbol.parent.is_none() && outer.id.is_top_level();
             match &symbol.owner {

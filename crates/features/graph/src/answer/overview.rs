@@ -61,7 +61,7 @@ impl Inquiry<'_> {
         let mut edges = [0; 7];
         for file in &files {
             for symbol in self.graph.symbols_of(file)? {
-                *kinds.entry(symbol.kind.as_str()).or_default() += 1;
+                *kinds.entry(symbol.label()).or_default() += 1;
                 tests += usize::from(symbol.is_test);
             }
             for edge in self.graph.edges_of(file)? {

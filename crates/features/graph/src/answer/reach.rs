@@ -5,10 +5,7 @@ use std::rc::Rc;
 use hilt_index::{Edge, Kind, Relation, Result, Symbol, SymbolId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{
-    Inquiry, name,
-    roles::{is_callable, is_type},
-};
+use super::{Inquiry, name, roles::is_type};
 
 /// A symbol with more users than this is not followed, unless the walk starts there: it would drown all else.
 const HUB_USERS: usize = 60;
@@ -22,6 +19,8 @@ pub(super) struct Use {
     pub(super) lines: Vec<u32>,
     /// The overridden method that is named there, if the symbol itself is not.
     pub(super) through: Option<String>,
+    /// That method is of an interface which the symbol's type only matches by the names of its methods.
+    pub(super) is_matched: bool,
     /// The function around the user, if that is a local one, whose name alone says little.
     pub(super) within: Option<String>,
 }
@@ -48,15 +47,19 @@ pub(super) type Memo = FxHashMap<SymbolId, Rc<[Use]>>;
 
 impl Inquiry<'_> {
     pub(super) fn uses(&self, symbol: &Symbol) -> Result<Vec<Use>> {
-        let mut edges = self.graph.edges_to(symbol.id)?;
+        let mut edges = self.edges_to(symbol)?;
         for other in self.same_when_called(symbol)? {
             edges.extend(self.calls_to(&other)?);
         }
         let mut uses = self.grouped(edges)?;
         if symbol.owner.is_some() {
-            for overridden in self.above(symbol, Relation::Override)? {
-                let overriding =
-                    self.graph.edges_to(overridden.id)?.into_iter().filter(|it| it.relation == Relation::Override);
+            let mut above = self.above(symbol, Relation::Override)?;
+            for other in self.counterparts(symbol)? {
+                above.extend(self.above(&other, Relation::Override)?);
+            }
+            let mut seen = FxHashSet::default();
+            for overridden in self.defined(above)?.into_iter().filter(|found| seen.insert(found.id)) {
+                let overriding = self.edges_to(&overridden)?.into_iter().filter(|it| it.relation == Relation::Override);
                 let overriding: FxHashSet<SymbolId> = overriding.map(|edge| edge.source).collect();
                 let mut calls = self.calls_to(&overridden)?;
                 // An override that calls the method above it does not come to this one.
@@ -65,6 +68,10 @@ impl Inquiry<'_> {
                     self.grouped(calls)?.into_iter().map(|how| Use { through: Some(name(&overridden)), ..how }),
                 );
             }
+        }
+        for method in self.matched_methods(symbol)? {
+            let calls = self.grouped(self.calls_to(&method)?)?.into_iter();
+            uses.extend(calls.map(|how| Use { through: Some(name(&method)), is_matched: true, ..how }));
         }
         Ok(uses)
     }
@@ -79,9 +86,8 @@ impl Inquiry<'_> {
                 known.lines.extend((known.lines.last() != Some(&line)).then_some(line));
             } else if let Some(user) = self.graph.symbol(source)? {
                 places.insert((source, relation as u8), uses.len());
-                let outer = user.parent.filter(|_| user.owner.is_none() && !user.is_test);
-                let within = outer.map(|outer| self.graph.symbol(outer)).transpose()?.flatten().filter(is_callable);
-                uses.push(Use { user, relation, lines: vec![line], through: None, within: within.as_ref().map(name) });
+                let within = self.enclosing(&user)?.as_ref().map(name);
+                uses.push(Use { user, relation, lines: vec![line], through: None, is_matched: false, within });
             }
         }
         uses.sort_by(|one, other| (&one.user.file.path, &one.lines).cmp(&(&other.user.file.path, &other.lines)));
@@ -141,7 +147,7 @@ impl Inquiry<'_> {
     }
 
     fn calls_to(&self, symbol: &Symbol) -> Result<Vec<Edge>> {
-        let mut edges = self.graph.edges_to(symbol.id)?;
+        let mut edges = self.edges_to(symbol)?;
         edges.retain(|edge| edge.relation == Relation::Call);
         Ok(edges)
     }

@@ -2,7 +2,7 @@
 
 use hilt_ext::protocol::method::graph::{Detail, Entry};
 use hilt_index::{Edge, Kind, Relation, Result, Symbol, SymbolId};
-use hilt_sys::text::headline;
+use hilt_sys::text::token_headline;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
@@ -29,8 +29,8 @@ impl Inquiry<'_> {
             self.uses(&subject)?
         };
         uses.sort_by_key(|how| is_test_code(&how.user));
-        let guesses = self.guessed_uses(&subject)?;
-        if uses.is_empty() && guesses.is_empty() {
+        let (guesses, implementers) = (self.plausible_uses(&subject)?, self.implementers(&subject)?);
+        if uses.is_empty() && guesses.is_empty() && implementers.is_empty() {
             return self.explain(if subject.kind == Kind::Field { NO_FIELDS } else { NO_CALLERS });
         }
         let of = |wanted: &[Relation]| -> Vec<Use> {
@@ -38,15 +38,20 @@ impl Inquiry<'_> {
         };
         let (through, direct): (Vec<_>, Vec<_>) =
             of(&[Relation::Call]).into_iter().partition(|how| how.through.is_some());
-        if direct.is_empty() && is_callable(&subject) {
+        let (matched, through): (Vec<_>, Vec<_>) = through.into_iter().partition(|how| how.is_matched);
+        if direct.is_empty() && is_callable(&subject) && !subject.is_accessor {
             self.note("No call is sure to be of this one.");
         }
         self.list_uses("callers", "Callers", &direct, self.long());
         self.list_uses("through", "Callers of a method that it overrides, which may reach it", &through, self.short());
+        let title = "Callers of an interface that its type matches by method names, which may reach it";
+        self.list_uses("matched", title, &matched, if direct.is_empty() { self.long() } else { self.short() });
+        self.list_implementers(&implementers);
         self.list_uses("subtypes", "Extended or implemented by", &of(&[Relation::Inherit]), self.long());
         self.list_uses("overrides", "Overridden by", &of(&[Relation::Override]), self.short());
         let limit = if direct.is_empty() { self.long() } else { self.short() };
-        self.list_uses("uses", "Used as a value or a type by", &of(&[Relation::Mention, Relation::TypeUse]), limit);
+        let title = if subject.is_accessor { "Read or set by" } else { "Used as a value or a type by" };
+        self.list_uses("uses", title, &of(&[Relation::Mention, Relation::TypeUse]), limit);
         let limit = if subject.id.is_top_level() {
             self.long()
         } else {
@@ -83,11 +88,16 @@ impl Inquiry<'_> {
         }
         self.list("callees", "Calls", called, self.long());
         self.list("uses", "Also refers to", used, self.short());
-        self.list("guesses", "Guesses, by name only, as the receiver's type is unknown", guessed, self.short());
+        self.list(
+            "guesses",
+            "Guesses, by name only, as the receiver's type or the overload is unknown",
+            guessed,
+            self.short(),
+        );
         Ok(())
     }
 
-    /// Uses of its name on receivers whose types are unknown. Those in files that are known to use its file come first.
+    /// Uses of its name that could not be resolved. Those in files that are known to use its file come first.
     pub(super) fn guessed_uses(&self, symbol: &Symbol) -> Result<Vec<Use>> {
         let mut edges = self.graph.unresolved(&symbol.name)?;
         edges.retain(|edge| {
@@ -111,9 +121,14 @@ impl Inquiry<'_> {
             0 | 1 => "nothing else here has that name".to_owned(),
             members => format!("{members} symbols here have that name"),
         };
-        let title = format!("Guesses, by name only: `{}` on a receiver of unknown type; {rivals}", symbol.name);
+        let title = format!("Guesses, by name only: uses of `{}` that could not be resolved; {rivals}", symbol.name);
         self.list_uses("guesses", &title, guesses, self.short());
         Ok(())
+    }
+
+    pub(super) fn list_implementers(&mut self, implementers: &[Symbol]) {
+        let entries = implementers.iter().map(|found| self.entry(found)).collect();
+        self.list("implementers", "Implemented by, going by method names", entries, self.long());
     }
 
     /// In a full answer, each has the line of its first use.
@@ -124,7 +139,7 @@ impl Inquiry<'_> {
             for (entry, how) in entries.iter_mut().zip(uses).take(limit) {
                 let text = texts.entry(how.user.file.id).or_insert_with(|| self.graph.text(&how.user.file));
                 let line = text.as_ref().and_then(|text| text.lines().nth(how.lines.first()?.checked_sub(1)? as usize));
-                entry.code = headline(line.unwrap_or_default(), MAX_CODE_BYTES);
+                entry.code = token_headline(line.unwrap_or_default(), MAX_CODE_BYTES);
             }
         }
         self.list(id, title, entries, limit);
@@ -149,7 +164,7 @@ impl Inquiry<'_> {
         if named.iter().any(|other| other.owner.is_some()) {
             named.retain(|other| other.owner.is_some());
         }
-        Ok(named)
+        self.defined(named)
     }
 }
 

@@ -1,20 +1,11 @@
 //! What a symbol is for, as far as its name, kind and place tell.
 
+pub(super) use hilt_index::is_test_file;
 use hilt_index::{File, Kind, Symbol, words};
 
-const TEST_FOLDERS: [&str; 6] = ["test", "tests", "spec", "__tests__", "testdata", "e2e"];
 /// Beginnings of words.
 const SENSITIVE: &str = "authenticat authoris authoriz login passw secret credential permission crypt encrypt decrypt \
                          csrf sanitiz sanitis sql payment sandbox privilege signer unsign";
-
-pub(super) fn is_test_file(path: &str) -> bool {
-    let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
-    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-    folders.split('/').any(|folder| TEST_FOLDERS.contains(&folder) || folder.ends_with(".Tests"))
-        || ["tests", "conftest"].contains(&stem)
-        || stem.starts_with("test_")
-        || ["_test", "_tests", "_spec", ".test", ".spec", "Test", "Tests"].iter().any(|end| stem.ends_with(end))
-}
 
 /// A test, or code that is there for tests.
 pub(super) fn is_test_code(symbol: &Symbol) -> bool {

@@ -21,11 +21,12 @@ impl Inquiry<'_> {
     /// The likeliest meaning, which becomes the answer's subject. The others become its alternatives.
     pub(super) fn subject(&mut self) -> Result<Symbol> {
         let mut meanings = self.meanings()?;
-        let subject = meanings.remove(0);
         let title = "The target could also mean these, which path:line selects";
         let limit = self.request.limit.unwrap_or(self.by_detail(3, 5, 50));
-        self.alternatives = section("alternatives", title, meanings.iter().map(brief).collect(), limit);
-        self.answer.subject = Some(self.in_full(&subject));
+        let others = meanings.iter().skip(1).map(|other| self.alternative(other, &meanings));
+        self.alternatives = section("alternatives", title, others.collect::<Result<_>>()?, limit);
+        let subject = meanings.swap_remove(0);
+        self.answer.subject = Some(self.placed(&subject, self.in_full(&subject))?);
         Ok(subject)
     }
 
@@ -46,7 +47,7 @@ impl Inquiry<'_> {
             return Err(self.miss(target)?);
         }
         let mut ranked = Vec::new();
-        for symbol in found {
+        for symbol in self.defined(found)? {
             let (is_minor, uses) = (!is_callable(&symbol) && !is_type(&symbol), self.graph.popularity(symbol.id)?);
             ranked.push(((is_test_code(&symbol), is_minor, Reverse(uses)), symbol));
         }
@@ -122,14 +123,13 @@ impl Inquiry<'_> {
         Ok(found)
     }
 
-    /// What comes before the last name may be its owner, or its module.
+    /// What comes before the last name may be its owner, the function around it, or its module.
     fn named(&self, target: &str) -> Result<Vec<Symbol>> {
         let whole = self.exactly(target)?;
         let mut parts: Vec<&str> = target.split(SEPARATORS).filter(|part| !part.is_empty()).collect();
         let Some(last) = parts.pop().filter(|last| whole.is_empty() && *last != target) else { return Ok(whole) };
         parts.retain(|part| !["crate", "self", "this", "super"].contains(part));
-        let fit = |symbol: &Symbol| {
-            let owner = symbol.owner.as_deref().unwrap_or_default();
+        let fit = |(symbol, owner): &(Symbol, String)| {
             let is_owner = |part: &str| owner.split(SEPARATORS).any(|ours| ours.eq_ignore_ascii_case(part));
             let is_in_path =
                 |part: &&&str| symbol.file.path.split(['/', '.']).any(|ours| ours.replace('-', "_") == **part);
@@ -137,9 +137,14 @@ impl Inquiry<'_> {
             let is_member = parts.last().is_some_and(|part| is_owner(part));
             is_meant.then(|| (is_member, owner.is_empty(), parts.iter().filter(is_in_path).count()))
         };
-        let mut named = self.exactly(last)?;
-        let best = named.iter().filter_map(fit).max();
-        named.retain(|symbol| best.is_some() && fit(symbol) == best);
+        let mut owned = Vec::new();
+        for symbol in self.exactly(last)? {
+            let owner = self.enclosing(&symbol)?.map(|outer| outer.name).or_else(|| symbol.owner.clone());
+            owned.push((symbol, owner.unwrap_or_default()));
+        }
+        let best = owned.iter().filter_map(fit).max();
+        owned.retain(|found| best.is_some() && fit(found) == best);
+        let named: Vec<Symbol> = owned.into_iter().map(|(symbol, _)| symbol).collect();
         match parts.last() {
             Some(owner) if named.is_empty() => self.inherited(owner, last),
             _ => Ok(named),

@@ -14,7 +14,7 @@ Callers (1):
   shop/checkout.py:5 pay
 Callers of a method that it overrides, which may reach it (1):
   shop/checkout.py:9 show [through Base.total]
-Guesses, by name only: `total` on a receiver of unknown type; 2 symbols here have that name (1):
+Guesses, by name only: uses of `total` that could not be resolved; 2 symbols here have that name (1):
   shop/checkout.py:13 log";
     assert_eq!(ask(&mut harness, "callers", "Cart.total").await, expected);
     assert_says(

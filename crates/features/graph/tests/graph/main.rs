@@ -4,7 +4,9 @@
 
 mod answers;
 mod guarded;
+mod languages;
 mod review;
+mod sources;
 
 use hilt_graph::CodeGraph;
 use hilt_testkit::{Builder, Harness};

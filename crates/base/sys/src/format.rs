@@ -1,4 +1,7 @@
-//! How a file spells its text. Reading and editing must agree on it, or the model would quote what no edit can find.
+//! How a file spells its text. Reading, editing and the code graph must agree on it, or the model would quote what no
+//! edit can find.
+
+use std::borrow::Cow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
@@ -10,16 +13,16 @@ const DETECTOR_WINDOW: usize = 64 << 10;
 const WESTERN_DOMAIN: &[u8] = b"uk";
 
 #[derive(Clone, Copy)]
-pub(crate) struct Format {
-    pub(crate) encoding: &'static Encoding,
-    pub(crate) bom_length: usize,
+pub struct Format {
+    pub encoding: &'static Encoding,
+    pub bom_length: usize,
     /// LF, or CR in a file that has nothing else. Beside an LF, a lone CR is an ordinary character.
-    pub(crate) line_break: u8,
+    pub line_break: u8,
 }
 
 impl Format {
     /// `None` for a binary file.
-    pub(crate) fn of(bytes: &[u8]) -> Option<Self> {
+    pub fn of(bytes: &[u8]) -> Option<Self> {
         let (encoding, bom_length) = match Encoding::for_bom(bytes) {
             // This is how UTF-32 starts.
             Some(_) if bytes.starts_with(b"\xff\xfe\0\0") => return None,
@@ -33,8 +36,14 @@ impl Format {
         Some(Self { encoding, bom_length, line_break })
     }
 
+    /// A whole file, without its byte order mark. CRLF stays, and CR becomes LF where it is the line break.
+    pub fn decode<'a>(&self, bytes: &'a [u8]) -> Cow<'a, str> {
+        let (text, _) = self.encoding.decode_without_bom_handling(&bytes[self.bom_length..]);
+        if self.line_break == b'\r' { text.replace('\r', "\n").into() } else { text }
+    }
+
     /// Fails with the first character that the encoding lacks.
-    pub(crate) fn encode(&self, text: &str) -> Result<Vec<u8>, char> {
+    pub fn encode(&self, text: &str) -> Result<Vec<u8>, char> {
         // encoding_rs reads UTF-16 but does not write it.
         if self.is_utf16() {
             let to_bytes = if self.encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
@@ -47,7 +56,7 @@ impl Format {
     }
 
     /// How many of the first `bytes` were decoded as `character`.
-    pub(crate) fn width(&self, character: char, bytes: &[u8]) -> usize {
+    pub fn width(&self, character: char, bytes: &[u8]) -> usize {
         let next = &bytes[..bytes.len().min(4)];
         let width = if self.is_utf16() {
             2 * character.len_utf16()
