@@ -41,6 +41,10 @@ impl SettingsFile {
         &self.values
     }
 
+    pub(crate) fn values_mut(&mut self) -> &mut Map<String, Value> {
+        &mut self.values
+    }
+
     /// The value of a top-level key in this file alone.
     pub fn get<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>, Error> {
         deserialize(key, self.values.get(key)).map_err(|(keys, problem)| self.error_at(&keys, problem))

@@ -4,6 +4,7 @@
 
 pub mod edit;
 mod file;
+pub mod programs;
 pub mod project;
 pub mod secrets;
 mod settings;

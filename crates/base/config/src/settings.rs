@@ -8,7 +8,11 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, generate::SchemaSettings};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
-use crate::{Agent, Content, Error, Scope, SettingsFile, Sources, file::deserialize};
+use crate::{
+    Agent, Content, Error, Scope, SettingsFile, Sources,
+    file::deserialize,
+    programs::{self, Program},
+};
 
 pub struct Settings {
     /// The strongest is last.
@@ -16,6 +20,7 @@ pub struct Settings {
     /// Those files that are the user's own come first.
     user_files: usize,
     lacks_a_file: bool,
+    withheld: Vec<Program>,
     overrides: Map<String, Value>,
     merged: Map<String, Value>,
     /// The keys that somebody has asked for. They make up the schema, and the others are probably typing errors.
@@ -40,16 +45,21 @@ impl Settings {
         overrides: Map<String, Value>,
         on_fault: &mut dyn FnMut(Error) -> Result<(), Error>,
     ) -> Result<Self, Error> {
-        let (mut files, mut user_files, mut lacks_a_file) = (Vec::new(), 0, false);
+        let (mut files, mut user_files, mut lacks_a_file, mut withheld) = (Vec::new(), 0, false, Vec::new());
         for location in sources.find(Content::Settings).into_iter().filter(|location| location.agent == agent).rev() {
-            let read = SettingsFile::read(location.path).map(|file| files.push(file));
+            let read = SettingsFile::read(location.path).map(|mut file| {
+                if location.scope == Scope::Project {
+                    withheld.extend(programs::withhold(&mut file, agent, &sources.accepted));
+                }
+                files.push(file);
+            });
             lacks_a_file |= read.is_err();
             read.or_else(&mut *on_fault)?;
             if location.scope == Scope::User {
                 user_files = files.len();
             }
         }
-        Ok(Self { lacks_a_file, ..Self::of(files, user_files, overrides) })
+        Ok(Self { lacks_a_file, withheld, ..Self::of(files, user_files, overrides) })
     }
 
     fn of(files: Vec<SettingsFile>, user_files: usize, overrides: Map<String, Value>) -> Self {
@@ -57,7 +67,15 @@ impl Settings {
         for layer in files.iter().map(SettingsFile::values).chain([&overrides]) {
             merge(&mut merged, layer.clone());
         }
-        Self { files, user_files, lacks_a_file: false, overrides, merged, known: Mutex::default() }
+        Self {
+            files,
+            user_files,
+            lacks_a_file: false,
+            withheld: Vec::new(),
+            overrides,
+            merged,
+            known: Mutex::default(),
+        }
     }
 
     /// What the user's own files and the command line say.
@@ -76,6 +94,11 @@ impl Settings {
             file.values().get(*first).and_then(|top| rest.iter().try_fold(top, Value::get)).is_some()
         };
         self.files[self.user_files..].iter().rev().find(sets_it).map(SettingsFile::path)
+    }
+
+    /// The project's entries that are left out, because the user has not accepted them as they are.
+    pub fn withheld_programs(&self) -> &[Program] {
+        &self.withheld
     }
 
     /// Only after [`load_despite`](Self::load_despite).

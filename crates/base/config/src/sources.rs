@@ -5,6 +5,7 @@ use std::cell::LazyCell;
 use hilt_sys::{AbsPath, Dirs, Env, git::Repository};
 
 use self::Content::{Appendix, Commands, Instructions, Prompts, Settings, Skills};
+use crate::programs::Accepted;
 use crate::vacancies;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -110,6 +111,8 @@ pub struct Sources {
     /// The repository's top, or outside a repository the working folder. This is what the user trusts or does not.
     pub root: AbsPath,
     pub is_trusted: bool,
+    /// Which of the programs that a trusted project configures may run.
+    pub accepted: Accepted,
     folder: AbsPath,
     data: AbsPath,
     /// Every agent's folders, whether they exist or not, in order of precedence.
@@ -149,7 +152,14 @@ impl Sources {
             homes.extend(of_user.into_iter().map(home));
         }
         homes.sort_by_key(|home| (SOURCES[home.source].tier, home.scope));
-        Self { root, is_trusted: false, folder: folder.clone(), data: dirs.data.clone(), homes }
+        Self {
+            root,
+            is_trusted: false,
+            accepted: Accepted::NONE,
+            folder: folder.clone(),
+            data: dirs.data.clone(),
+            homes,
+        }
     }
 
     /// What may be used, strongest first.
@@ -208,7 +218,7 @@ impl Sources {
         candidates.filter(|path| path.is_file()).collect()
     }
 
-    fn existing(&self, wanted: impl Fn(Scope, Content) -> bool) -> Vec<Location> {
+    pub(crate) fn existing(&self, wanted: impl Fn(Scope, Content) -> bool) -> Vec<Location> {
         let mut found = Vec::new();
         for home in &self.homes {
             let Source { agent, contents, .. } = SOURCES[home.source];

@@ -3,7 +3,7 @@
 use std::{num::NonZeroU32, sync::Arc};
 
 use async_trait::async_trait;
-use hilt_config::{Agent, Error as Fault, Settings, Sources, trust};
+use hilt_config::{Agent, Error as Fault, Settings, Sources, programs::Accepted, trust};
 use hilt_ext::{Extension, Hooks, Models, Secrets, Tool, Workspace};
 use hilt_llm::{EditStyle, ModelId, ModelInfo, Price, Provider, Rates, Reply, Request, Sink, ToolSpec};
 use hilt_protocol::{Error, Trust};
@@ -83,12 +83,14 @@ impl Recipe {
         let mut sources = Sources::new(folder, dirs, env);
         let is_first_project =
             || *folder == self.folder || Sources::new(&self.folder, dirs, env).root.real() == sources.root.real();
-        sources.is_trusted = match self.trust {
-            Trust::Granted if is_first_project() => true,
-            Trust::Granted | Trust::Remembered => {
-                trust::decision(dirs, &sources.root) == Some(trust::Decision::Trusted)
+        (sources.is_trusted, sources.accepted) = match self.trust {
+            Trust::Granted if is_first_project() => (true, Accepted::All),
+            Trust::Granted | Trust::Remembered
+                if trust::decision(dirs, &sources.root) == Some(trust::Decision::Trusted) =>
+            {
+                (true, trust::accepted(dirs, &sources.root))
             }
-            Trust::Withheld => false,
+            _ => (false, Accepted::NONE),
         };
         let settings = Settings::load_despite(&sources, Agent::Hilt, self.overrides.clone(), on_fault)?;
         settings.get::<bool>("offline", "Allows no connection but to this machine.").map(drop).or_else(on_fault)?;

@@ -49,6 +49,11 @@ pub trait Sandbox: Send + Sync {
 
     /// What it forbids, as a sentence for a model whose command has failed.
     fn limits(&self) -> String;
+
+    /// Changes with the rules that deny reading. A process that was confined under another may see too much.
+    fn revision(&self) -> u64 {
+        0
+    }
 }
 
 /// How a server may run that hilt starts unasked, and that may execute files which the model can edit.

@@ -140,7 +140,9 @@ impl Tracker {
         let (texts, writing) = (server.with(|checker| checker.texts()), self.writing.lock());
         changes.retain(|change| {
             writing.values().all(|(assignment, _)| assignment.path != change.path)
-                && texts.iter().any(|(path, text)| *path == change.path && change.before.as_ref() == Some(text))
+                && texts.iter().any(|(path, text)| {
+                    *path == change.path && change.before.as_ref().is_some_and(|it| Arc::ptr_eq(it, text))
+                })
         });
         changes
     }
@@ -160,7 +162,7 @@ impl Tracker {
             let is_informed = self.informed.lock().iter().any(|other| Arc::ptr_eq(other, &batch.server));
             if !is_informed {
                 self.informed.lock().push(Arc::clone(&batch.server));
-                batch.server.look_around().await;
+                batch.server.look_around();
             }
             self.reread(&batch.server, &batch.changes).await;
             batch.submit();
@@ -169,13 +171,13 @@ impl Tracker {
     }
 
     /// What has come in after its call's result, if `is_wanted`.
-    pub(crate) fn late_news(&self, is_wanted: impl Fn(&Report) -> bool, host: &HostRef) -> Vec<String> {
-        let news = |server: &Arc<Server>| {
-            let reports = server.with(|checker| checker.late_reports());
-            let wanted = reports.iter().filter(|report| is_wanted(report));
-            Vec::from_iter(wanted.flat_map(|report| report.lines(&server.spec.id, &host.workspace())))
-        };
-        self.fleet.running().iter().flat_map(news).collect()
+    pub(crate) async fn late_news(&self, is_wanted: fn(&Report) -> bool, host: &HostRef) -> Vec<String> {
+        let mut lines = Vec::new();
+        for server in self.fleet.running() {
+            let drafts = server.with(|checker| checker.late_drafts());
+            lines.extend(report::write(drafts, is_wanted, &server.spec.id, host).await);
+        }
+        lines
     }
 
     /// The checks that were promised and will not come.
@@ -228,8 +230,8 @@ impl Batch {
         if server.has_ended() {
             return Vec::new();
         }
-        let reports = changes.iter().filter_map(|change| server.with(|checker| checker.report_on(&change.path)));
-        reports.flat_map(|report| report.lines(&server.spec.id, &host.workspace())).collect()
+        let drafts = changes.iter().filter_map(|change| server.with(|checker| checker.draft_on(&change.path)));
+        report::write(drafts.collect(), |_| true, &server.spec.id, host).await
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod build;
 mod document;
+mod draft;
 mod hearing;
 mod pull;
 
@@ -14,16 +15,15 @@ use hilt_sys::AbsPath;
 use serde_json::{Value, json};
 use tokio::task::JoinSet;
 
-pub(crate) use self::pull::Pulled;
 use self::{
     build::Build,
     document::{Document, Pull, Role},
     pull::Method,
 };
+pub(crate) use self::{draft::Draft, pull::Pulled};
 use crate::{
     connection::Connection,
     problem::Findings,
-    report::Report,
     source::{Text, uri},
 };
 
@@ -47,6 +47,8 @@ pub(crate) struct Checker {
     documents: Vec<Document>,
     is_initialized: bool,
     is_loading: bool,
+    /// How many looks at the disk are under way. No text is sent before the server has heard what they find.
+    holds: usize,
     /// What the server wants to hear of a save: `true`, or its options.
     save: Value,
     pull: Option<Method>,
@@ -96,6 +98,14 @@ impl Checker {
         self.remove(path).into_iter().for_each(|document| document.close(connection));
     }
 
+    pub(crate) fn hold(&mut self) {
+        self.holds += 1;
+    }
+
+    pub(crate) fn release(&mut self) {
+        self.holds -= 1;
+    }
+
     pub(crate) fn texts(&self) -> Vec<(AbsPath, Text)> {
         self.documents.iter().map(|document| (document.path.clone(), document.latest().clone())).collect()
     }
@@ -118,7 +128,7 @@ impl Checker {
         let surplus = self.documents.len().saturating_sub(MAX_DOCUMENTS);
         let unused = self.documents.extract_if(..surplus, |document| !document.is_pending());
         unused.for_each(|document| document.close(connection));
-        if !self.is_ready() {
+        if !self.is_ready() || self.holds > 0 {
             return false;
         }
         self.take_answers(wait);
@@ -209,7 +219,9 @@ impl Checker {
 
     /// Whether the server has every file as it is on the disk.
     pub(crate) fn is_in_step(&self) -> bool {
-        self.is_ready() && self.documents.iter().all(|document| document.is_sent && document.next.is_none())
+        self.is_ready()
+            && self.holds == 0
+            && self.documents.iter().all(|document| document.is_sent && document.next.is_none())
     }
 
     pub(crate) fn is_pending(&self) -> bool {
@@ -230,17 +242,17 @@ impl Checker {
     }
 
     /// For the result of the call that has changed this file.
-    pub(crate) fn report_on(&mut self, path: &AbsPath) -> Option<Report> {
+    pub(crate) fn draft_on(&mut self, path: &AbsPath) -> Option<Draft> {
         let document = self.documents.iter_mut().find(|document| document.path == *path)?;
-        let report = document.take_report();
-        document.is_promised = report.is_pending;
-        Some(report)
+        document.is_promised = document.is_pending();
+        document.take_draft()
     }
 
     /// What has come in since.
-    pub(crate) fn late_reports(&mut self) -> Vec<Report> {
-        let reports = self.documents.iter_mut().map(Document::take_report);
-        reports.map(|report| Report { is_pending: false, ..report }).collect()
+    pub(crate) fn late_drafts(&mut self) -> Vec<Draft> {
+        let mut drafts = Vec::from_iter(self.documents.iter_mut().filter_map(Document::take_draft));
+        drafts.iter_mut().for_each(|draft| draft.report.is_pending = false);
+        drafts
     }
 
     /// The server has gone. Returns the files that the model still expects to hear about.

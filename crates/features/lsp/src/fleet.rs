@@ -134,10 +134,16 @@ impl Fleet {
         self.servers().into_iter().filter(|server| !server.has_ended()).collect()
     }
 
-    /// Stops the servers that are outside the sandbox and may no longer be, as after a change of mode.
+    /// Stops the servers that may no longer be outside the sandbox, or whose sandbox was made under other rules.
     pub(crate) async fn enforce_custody(&self, host: &HostRef) {
-        for server in self.running().iter().filter(|server| server.is_confined.get() == Some(&false)) {
-            if !matches!(launch::custody(&server.spec, host).await, Custody::Free) {
+        for server in self.running() {
+            let Some(confinement) = server.confinement.get() else { continue };
+            let may_stay = match (launch::custody(&server.spec, host).await, confinement) {
+                (Custody::Free, _) => true,
+                (Custody::Confined(sandbox), Some(revision)) => sandbox.revision() == *revision,
+                _ => false,
+            };
+            if !may_stay {
                 server.stop().await;
             }
         }

@@ -9,6 +9,7 @@ mod checker;
 mod connection;
 mod consent;
 mod fleet;
+mod hidden;
 mod launch;
 mod problem;
 mod query;
@@ -132,7 +133,7 @@ impl Hooks for Session {
         if let Some(candidate) = first.and_then(|path| self.tracker.fleet.candidates(&path, host).into_iter().next()) {
             self.consent.seek(&candidate.spec.id, host).await;
         }
-        let lines = [self.tracker.late_news(|_| true, host), self.tracker.broken_promises(host)].concat();
+        let lines = [self.tracker.late_news(|_| true, host).await, self.tracker.broken_promises(host)].concat();
         Ok(report::join(&lines, host.output_budget()))
     }
 
@@ -167,7 +168,7 @@ impl Hooks for Session {
         self.submit_waiting(host).await;
         let servers = self.tracker.fleet.running();
         join_all(servers.iter().map(|server| server.until(server.spec.wait, |checker| !checker.is_pending()))).await;
-        report::join(&self.tracker.late_news(|report| !report.new.is_empty(), host), host.output_budget())
+        report::join(&self.tracker.late_news(|report| !report.new.is_empty(), host).await, host.output_budget())
     }
 
     fn carry_over(&self, workspace: &Workspace) -> Option<Result<Box<dyn Hooks>, config::Error>> {

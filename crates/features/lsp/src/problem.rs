@@ -3,19 +3,25 @@
 use std::ops::Range;
 
 use hilt_diff::{Comparison, Hunk};
+use hilt_sys::AbsPath;
 use serde_json::Value;
 
-use crate::source::{Position, Text, items, one_line};
+use crate::source::{Position, Text, items, one_line, path_of};
 
 const MAX_MESSAGE_BYTES: usize = 400;
+const MAX_NOTE_BYTES: usize = 200;
 /// For one file. It bounds the comparison, which is quadratic.
-const MAX_PROBLEMS: usize = 2000;
+pub(crate) const MAX_PROBLEMS: usize = 2000;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Problem {
     pub(crate) position: Position,
     /// With the error's code.
     pub(crate) message: String,
+    /// The server's first remark on another place, such as the declaration that a call does not fit.
+    pub(crate) note: Option<String>,
+    /// The files of all such places.
+    pub(crate) related: Vec<AbsPath>,
 }
 
 /// The errors of one text.
@@ -47,12 +53,15 @@ impl Problem {
             Value::Number(code) => message += &format!(" [{code}]"),
             _ => {}
         }
-        Some(Self { position: Position::start_of(&diagnostic["range"])?, message })
+        let notes = || items(&diagnostic["relatedInformation"]);
+        let note = notes().find_map(|note| note["message"].as_str()).map(|note| one_line(note, MAX_NOTE_BYTES));
+        let related = notes().filter_map(|note| path_of(note["location"]["uri"].as_str()?)).collect();
+        Some(Self { position: Position::start_of(&diagnostic["range"])?, message, note, related })
     }
 }
 
 impl Findings {
-    /// An error is an old one if it is where its line has gone, or on a line that reads as its line did.
+    /// Blocking. An error is an old one if it is where its line has gone, or on a line that reads as its line did.
     pub(crate) fn since(&self, earlier: &Self) -> Difference {
         let (mut new, mut old) = (self.problems.clone(), earlier.problems.clone());
         if !new.is_empty() && !old.is_empty() {

@@ -13,11 +13,13 @@ use hilt_ext::{
 };
 use hilt_sys::{AbsPath, text};
 use serde_json::{Value, json};
+use tokio::task::spawn_blocking;
 
 use self::places::Hit;
 use crate::{
     changes::Tracker,
     connection::{Connection, Failure},
+    hidden::Hidden,
     server::{Server, Status},
     source::{MAX_FILE_BYTES, Text, items, uri},
     tool,
@@ -25,6 +27,7 @@ use crate::{
 
 /// For loading the project, and again for the answer.
 const TIME_LIMIT: Duration = Duration::from_secs(60);
+const WITHHELD: &str = "The answer is withheld, as the symbol is declared in a secret or denied file.";
 
 /// An answer can be about any file of the project, and naming the folder gets the files that must stay hidden.
 pub(crate) fn effects(query: &Query, workspace: &Workspace) -> Vec<Effect> {
@@ -61,17 +64,18 @@ pub(crate) async fn run(
     let server = server.ok_or("Language servers run only in a folder that the user has trusted. Search instead.")?;
     prepare(&server, tracker, path, text).await?;
 
-    let id = &server.spec.id;
-    let answer = tokio::time::timeout(TIME_LIMIT, ask(query.operation, params, &server.connection)).await;
+    let (id, operation, document, hidden) = (&server.spec.id, query.operation, uri(path), Hidden(hides));
+    let answer = tokio::time::timeout(TIME_LIMIT, ask(operation, params, &hidden, &server.connection)).await;
     let answer = answer.map_err(|_| format!("{id} did not answer within {} s.", TIME_LIMIT.as_secs()))?;
-    let answer = answer.map_err(|failure| format!("{id} {failure}."))?;
-    if query.operation == Operation::Hover {
-        let text = text::printable(hover_text(&answer["contents"]).trim()).into_owned();
-        return Ok(Found { text: Some(text).filter(|text| !text.is_empty()), ..Found::default() });
-    }
-    let hits = Hit::all_in(query.operation, &answer, &uri(path));
-    let describe = move || places::describe(hits, &workspace.sources.root.real(), hides.as_deref());
-    tokio::task::spawn_blocking(describe).await.map_err(|error| error.to_string())
+    let (answer, secrets) = (answer.map_err(|failure| format!("{id} {failure}."))?.ok_or(WITHHELD)?, host.secrets());
+    let describe = move || {
+        if operation == Operation::Hover {
+            let text = text::printable(hover_text(&answer["contents"]).trim()).into_owned();
+            return Found { text: Some(text).filter(|text| !text.is_empty()), ..Found::default() };
+        }
+        places::describe(Hit::all_in(operation, &answer, &document), &workspace.sources.root.real(), &hidden, &secrets)
+    };
+    spawn_blocking(describe).await.map_err(|error| error.to_string())
 }
 
 fn why_no_server(path: &str, tracker: &Tracker, host: &HostRef) -> String {
@@ -84,9 +88,9 @@ fn why_no_server(path: &str, tracker: &Tracker, host: &HostRef) -> String {
 }
 
 /// Until the server has loaded the project, and has every file as it is now.
-async fn prepare(server: &Server, tracker: &Tracker, path: &AbsPath, text: Text) -> Result<(), String> {
+async fn prepare(server: &Arc<Server>, tracker: &Tracker, path: &AbsPath, text: Text) -> Result<(), String> {
     if !server.has_ended() {
-        server.look_around().await;
+        server.look_around();
         tracker.reread(server, &[]).await;
         server.with(|checker| checker.find(path, text));
     }
@@ -140,7 +144,13 @@ fn whole_words<'a>(line: &'a str, name: &'a str) -> impl Iterator<Item = usize> 
     line.match_indices(name).map(|(start, _)| start).filter(is_whole).map(move |start| start + last_part)
 }
 
-async fn ask(operation: Operation, params: Value, connection: &Connection) -> Result<Value, Failure> {
+/// `None` if the answer would tell of what is in a hidden file, without having a place there to be left out by.
+async fn ask(
+    operation: Operation,
+    params: Value,
+    hidden: &Hidden,
+    connection: &Connection,
+) -> Result<Option<Value>, Failure> {
     let (method, then) = match operation {
         Operation::Definition => ("textDocument/definition", None),
         Operation::References => ("textDocument/references", None),
@@ -152,13 +162,31 @@ async fn ask(operation: Operation, params: Value, connection: &Connection) -> Re
         Operation::IncomingCalls => ("textDocument/prepareCallHierarchy", Some("callHierarchy/incomingCalls")),
         Operation::OutgoingCalls => ("textDocument/prepareCallHierarchy", Some("callHierarchy/outgoingCalls")),
     };
+    if operation == Operation::Hover && !hidden.is_empty() {
+        let definition = connection.request("textDocument/definition", params.clone()).await?;
+        // Not every server has it. Where it differs, as in a header, it is what has the documentation.
+        let declaration = connection.request("textDocument/declaration", params.clone()).await.unwrap_or_default();
+        if leads_into(hidden, definition).await || leads_into(hidden, declaration).await {
+            return Ok(None);
+        }
+    }
     let answer = connection.request(method, params).await?;
-    let Some(method) = then else { return Ok(answer) };
+    let Some(method) = then else { return Ok(Some(answer)) };
     let mut calls = Vec::new();
     for item in items(&answer) {
-        calls.extend(items(&connection.request(method, json!({ "item": item })).await?).cloned());
+        if operation == Operation::OutgoingCalls && leads_into(hidden, item.clone()).await {
+            return Ok(None);
+        } else if let Value::Array(more) = connection.request(method, json!({ "item": item })).await? {
+            calls.extend(more);
+        }
     }
-    Ok(calls.into())
+    Ok(Some(calls.into()))
+}
+
+async fn leads_into(hidden: &Hidden, locations: Value) -> bool {
+    let hidden = hidden.clone();
+    let look = move || Hit::all_in(Operation::Definition, &locations, "").iter().any(|hit| hit.is_in(&hidden));
+    spawn_blocking(look).await.unwrap_or(true)
 }
 
 fn hover_text(contents: &Value) -> String {

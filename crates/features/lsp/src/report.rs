@@ -1,15 +1,18 @@
 //! What the model is told about a changed file.
 
-use hilt_ext::Workspace;
+use hilt_ext::{HostRef, Workspace};
 use hilt_sys::AbsPath;
 
 use crate::{
+    checker::Draft,
+    hidden::Hidden,
     problem::Problem,
     source::{Text, one_line},
 };
 
 const MAX_SHOWN_PER_FILE: usize = 20;
 const MAX_BYTES: usize = 4000;
+const WITHHELD: &str = "(The message is withheld, as it refers to a secret or denied file.)";
 
 pub(crate) struct Report {
     pub(crate) path: AbsPath,
@@ -27,7 +30,7 @@ impl Report {
         Self { path, text, new: Vec::new(), may_be_old: false, left_after_clearing: None, is_pending: false }
     }
 
-    pub(crate) fn lines(&self, server: &str, workspace: &Workspace) -> Vec<String> {
+    fn lines(&self, server: &str, hidden: &Hidden, workspace: &Workspace) -> Vec<String> {
         let (file, mut lines) = (show(&self.path, workspace), Vec::new());
         if !self.new.is_empty() {
             lines.push(match self.may_be_old {
@@ -35,7 +38,12 @@ impl Report {
                 false => format!("{server} finds new errors in {file}:"),
             });
         }
-        lines.extend(self.new.iter().take(MAX_SHOWN_PER_FILE).map(|Problem { position, message }| {
+        lines.extend(self.new.iter().take(MAX_SHOWN_PER_FILE).map(|Problem { position, message, note, related }| {
+            let message = match note {
+                _ if related.iter().any(|path| hidden.has(path)) => WITHHELD.to_owned(),
+                Some(note) => format!("{message} Note: {note}"),
+                None => message.clone(),
+            };
             format!("  {}:{} {message}", position.line + 1, position.column_in(&self.text))
         }));
         if self.new.len() > MAX_SHOWN_PER_FILE {
@@ -50,6 +58,24 @@ impl Report {
         }
         lines
     }
+}
+
+/// The lines of the reports that are wanted, apart from those on hidden files.
+pub(crate) async fn write(
+    drafts: Vec<Draft>,
+    is_wanted: fn(&Report) -> bool,
+    server: &str,
+    host: &HostRef,
+) -> Vec<String> {
+    if drafts.is_empty() {
+        return Vec::new();
+    }
+    let (hidden, server, workspace) = (Hidden::now(host).await, server.to_owned(), host.workspace());
+    let write = move || {
+        let reports = drafts.into_iter().map(Draft::finish).filter(|it| is_wanted(it) && !hidden.has(&it.path));
+        reports.flat_map(|report| report.lines(&server, &hidden, &workspace)).collect()
+    };
+    tokio::task::spawn_blocking(write).await.unwrap_or_default()
 }
 
 /// A real path, relative to the working folder even if that is reached through a link.

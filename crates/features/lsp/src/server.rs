@@ -5,11 +5,11 @@ mod life;
 
 use std::{
     path::PathBuf,
-    sync::{Arc, OnceLock},
+    sync::{Arc, OnceLock, Weak},
     time::Duration,
 };
 
-use hilt_ext::{CancellationToken, HostRef};
+use hilt_ext::{CancellationToken, Host, HostRef, Secrets};
 use hilt_sys::AbsPath;
 use parking_lot::Mutex;
 use serde_json::json;
@@ -28,15 +28,17 @@ pub(crate) struct Server {
     pub(crate) spec: Arc<Spec>,
     pub(crate) root: AbsPath,
     pub(crate) connection: Arc<Connection>,
-    /// Known once it has been started.
-    pub(crate) is_confined: OnceLock<bool>,
+    /// Known once it has been started: the revision of its sandbox, if it has one.
+    pub(crate) confinement: OnceLock<Option<u64>>,
     /// Its last warning for the user.
     pub(crate) remark: Mutex<Option<String>>,
+    host: Weak<dyn Host>,
     checker: Mutex<Checker>,
     /// The checker has something new to act on.
     wake: Notify,
     /// It is sent whenever the checker has acted, even if it is the same.
     status: watch::Sender<Status>,
+    /// Locked only on the blocking pool, for the whole of a look.
     stamps: Mutex<Stamps>,
     /// Changes on the disk that it has not been told of.
     events: Mutex<Vec<(AbsPath, Event)>>,
@@ -70,7 +72,8 @@ impl Server {
             spec,
             root,
             connection: Arc::new(connection),
-            is_confined: OnceLock::new(),
+            confinement: OnceLock::new(),
+            host: Arc::downgrade(host),
             remark: Mutex::default(),
             checker: Mutex::default(),
             wake: Notify::new(),
@@ -92,8 +95,9 @@ impl Server {
     }
 
     pub(crate) fn with<T>(&self, action: impl FnOnce(&mut Checker) -> T) -> T {
+        let result = action(&mut self.checker.lock());
         self.wake.notify_one();
-        action(&mut self.checker.lock())
+        result
     }
 
     /// Waits for `is_reached` or for the server's end. False if the time ran out first.
@@ -108,13 +112,19 @@ impl Server {
         self.send_events();
     }
 
-    /// Tells it of all that has changed below its root since the last look.
-    pub(crate) async fn look_around(&self) {
+    /// Tells it of all that has changed below its root since the last look. That takes a while in a large tree, so it
+    /// is the checker that waits, and a caller's deadline covers it.
+    pub(crate) fn look_around(self: &Arc<Self>) {
         // One that has not been started will read the files as they are.
-        if self.is_confined.get().is_some() {
-            let stamps = self.take_stamps().await;
-            let earlier = std::mem::replace(&mut *self.stamps.lock(), stamps);
-            self.tell(self.stamps.lock().since(&earlier));
+        if self.confinement.get().is_some() {
+            self.with(Checker::hold);
+            let server = Arc::clone(self);
+            tokio::task::spawn_blocking(move || {
+                let mut stamps = server.stamps.lock();
+                let earlier = std::mem::replace(&mut *stamps, Stamps::take(&server.root, &server.spec));
+                server.tell(stamps.since(&earlier));
+                server.with(Checker::release);
+            });
         }
     }
 
@@ -129,9 +139,8 @@ impl Server {
         let _ = self.status.subscribe().wait_for(Status::is_final).await;
     }
 
-    async fn take_stamps(&self) -> Stamps {
-        let (root, spec) = (self.root.clone(), Arc::clone(&self.spec));
-        tokio::task::spawn_blocking(move || Stamps::take(&root, &spec)).await.unwrap_or_default()
+    fn secrets(&self) -> Arc<Secrets> {
+        self.host.upgrade().map(|host| host.secrets()).unwrap_or_default()
     }
 
     /// They wait for the handshake.

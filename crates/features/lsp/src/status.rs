@@ -89,10 +89,8 @@ fn detail(server: &Server) -> String {
     if let Status::Failed { why, .. } = server.status() {
         return why;
     }
-    let custody = server
-        .is_confined
-        .get()
-        .map(|is_confined| if *is_confined { "In the sandbox." } else { "Outside the sandbox." });
+    let custody =
+        server.confinement.get().map(|it| if it.is_some() { "In the sandbox." } else { "Outside the sandbox." });
     let remark = server.remark.lock().as_ref().map(|remark| format!(" It says: \"{remark}\""));
     format!("{}{}", custody.unwrap_or_default(), remark.unwrap_or_default())
 }

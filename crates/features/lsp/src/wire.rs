@@ -2,6 +2,7 @@
 
 use std::io;
 
+use hilt_ext::Secrets;
 use serde_json::Value;
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt};
 
@@ -14,8 +15,8 @@ pub(crate) fn frame(message: &Value) -> String {
     format!("Content-Length: {}\r\n\r\n{body}", body.len())
 }
 
-/// `None` at the end of the stream.
-pub(crate) async fn read(mut stream: impl AsyncBufRead + Unpin) -> io::Result<Option<Value>> {
+/// The next body, or `None` at the end of the stream.
+pub(crate) async fn read(mut stream: impl AsyncBufRead + Unpin) -> io::Result<Option<Vec<u8>>> {
     let Some(length) = read_header(&mut stream).await? else { return Ok(None) };
     if length > MAX_MESSAGE_BYTES {
         return Err(io::Error::other(format!("a message is larger than {} MB", MAX_MESSAGE_BYTES >> 20)));
@@ -24,7 +25,23 @@ pub(crate) async fn read(mut stream: impl AsyncBufRead + Unpin) -> io::Result<Op
     if (stream.take(length).read_to_end(&mut body).await? as u64) < length {
         return Ok(None);
     }
-    Ok(Some(serde_json::from_slice(&body)?))
+    Ok(Some(body))
+}
+
+/// Keys are masked here, before anything is shortened: a cut through one would leave a part that no mask finds.
+pub(crate) fn parse(body: &[u8], secrets: &Secrets) -> io::Result<Value> {
+    let mut message = serde_json::from_slice(body)?;
+    mask(&mut message, secrets);
+    Ok(message)
+}
+
+fn mask(value: &mut Value, secrets: &Secrets) {
+    match value {
+        Value::String(text) => *text = secrets.mask(std::mem::take(text)).into_owned(),
+        Value::Array(items) => items.iter_mut().for_each(|item| mask(item, secrets)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| mask(field, secrets)),
+        _ => {}
+    }
 }
 
 async fn read_header(stream: impl AsyncBufRead + Unpin) -> io::Result<Option<u64>> {

@@ -84,6 +84,11 @@ impl Rules {
         self.matching("read", Class::Read, object).with(Ruling::Deny).find(|rule| rule.class == Some(Class::Read))
     }
 
+    /// All that may keep a file from being read.
+    pub(crate) fn read_denials(&self) -> impl Iterator<Item = &Arc<Rule>> {
+        self.iter().filter(|rule| rule.ruling == Ruling::Deny && rule.class.is_none_or(|class| class == Class::Read))
+    }
+
     /// Whether it is a secret that no allow rule singles out. A rule that takes in everything around it does not.
     pub(crate) fn keeps_secret(&self, tool: &str, class: Class, object: &Object) -> bool {
         let Some(file) = object.file().filter(|file| file.is_secret()) else { return false };

@@ -2,6 +2,8 @@
 //!
 //! The rule itself is in `hilt_config::Sources`, which hands no feature a file from an untrusted project.
 
+mod changed;
+
 use std::sync::{
     Arc,
     atomic::{AtomicBool, Ordering::Relaxed},
@@ -12,6 +14,7 @@ use hilt_ext::{
     Command, CommandError, Extension, Finding, Handler, Hooks, HostRef, Response, Step, StopRun, Workspace,
     config::{
         self,
+        programs::{self, Program},
         trust::{self, Decision},
     },
     protocol::{
@@ -36,6 +39,8 @@ impl Extension for Trust {
 struct Gate {
     /// The user has been asked or told.
     is_settled: Arc<AtomicBool>,
+    /// The same, about programs that have changed since they trusted the project.
+    has_raised_changes: AtomicBool,
     /// What was on record as the settings were read. A flag may have overruled it.
     was_granted: bool,
     /// Why the user's decision is not in force in this run.
@@ -89,19 +94,27 @@ impl Gate {
         if is_granted(&workspace) != self.was_granted {
             return host.reload().await;
         } else if workspace.sources.is_trusted {
-            return Ok(());
+            return changed::settle(&self.has_raised_changes, host).await;
         }
         let Some(skipped) = report(&workspace).skipped().filter(|_| !self.is_settled.swap(true, Relaxed)) else {
             return Ok(());
         };
-        let advice = match (trust::decision(&workspace.dirs, &workspace.sources.root), host.attendance()) {
-            (None, Attendance::Attended) => return ask(None, host).await,
-            (_, Attendance::Attended) => "`/trust grant` changes that.",
-            (_, Attendance::Unattended) => "Run `hilt trust`, or pass --trust for one run.",
-        };
-        host.show(Level::Warning, &format!("{skipped} {advice}"));
+        if trust::decision(&workspace.dirs, &workspace.sources.root).is_none()
+            && host.attendance() == Attendance::Attended
+        {
+            return ask(None, host).await;
+        }
+        tell(&skipped, host);
         Ok(())
     }
+}
+
+fn tell(skipped: &str, host: &HostRef) {
+    let advice = match host.attendance() {
+        Attendance::Attended => "`/trust grant` changes that.",
+        Attendance::Unattended => "Run `hilt trust`, or pass --trust for one run.",
+    };
+    host.show(Level::Warning, &format!("{skipped} {advice}"));
 }
 
 fn is_granted(workspace: &Workspace) -> bool {
@@ -122,8 +135,11 @@ async fn change(wanted: ChangeTrust, host: HostRef) -> Result<TrustReport, Error
     match wanted {
         ChangeTrust::Ask if !host.workspace().sources.is_trusted => ask(None, &host).await?,
         ChangeTrust::Ask | ChangeTrust::Report => {}
-        ChangeTrust::Grant => decide(Decision::Trusted, &host).await?,
-        ChangeTrust::Revoke => decide(Decision::Untrusted, &host).await?,
+        ChangeTrust::Grant => grant(&programs::in_project(&host.workspace().sources), &host).await?,
+        ChangeTrust::Revoke => {
+            save(Decision::Untrusted, &host.workspace())?;
+            host.reload().await?;
+        }
     }
     Ok(report(&host.workspace()))
 }
@@ -139,6 +155,8 @@ async fn seek(wanted: SeekTrust, is_settled: Arc<AtomicBool>, host: HostRef) -> 
 
 async fn ask(reason: Option<&str>, host: &HostRef) -> Result<(), Error> {
     let TrustReport { folder, files, .. } = report(&host.workspace());
+    // What changes while the question is open is not covered by the answer.
+    let programs = programs::in_project(&host.workspace().sources);
     let reason = reason.or(files.is_empty().then_some("Settings in a project count only if it is trusted."));
     let reason = reason.map(|reason| format!("{reason} ")).unwrap_or_default();
     let prompt = PromptBody::Choice {
@@ -147,25 +165,34 @@ async fn ask(reason: Option<&str>, host: &HostRef) -> Result<(), Error> {
         options: ["Trust this project", "Not now", "Never"].map(str::to_owned).into(),
     };
     match host.ask(prompt).await {
-        Some(Answer::Chosen { index: 0 }) => decide(Decision::Trusted, host).await,
+        Some(Answer::Chosen { index: 0 }) => grant(&programs, host).await,
         Some(Answer::Chosen { index: 2 }) => save(Decision::Untrusted, &host.workspace()),
         _ => Ok(()),
     }
 }
 
-async fn decide(decision: Decision, host: &HostRef) -> Result<(), Error> {
-    save(decision, &host.workspace())?;
+async fn grant(programs: &[Program], host: &HostRef) -> Result<(), Error> {
+    save(Decision::Trusted, &host.workspace())?;
+    accept(programs, host).await
+}
+
+async fn accept(programs: &[Program], host: &HostRef) -> Result<(), Error> {
+    let Workspace { dirs, sources, .. } = &*host.workspace();
+    trust::accept(dirs, &sources.root, programs).map_err(|error| not_saved(&error, &host.workspace()))?;
     host.reload().await
 }
 
 fn save(decision: Decision, workspace: &Workspace) -> Result<(), Error> {
-    trust::decide(&workspace.dirs, &workspace.sources.root, decision).map_err(|error| {
-        Error::new(ErrorKind::Storage, format!("Cannot save the decision in {}: {error}.", workspace.dirs.data))
-    })
+    trust::decide(&workspace.dirs, &workspace.sources.root, decision).map_err(|error| not_saved(&error, workspace))
+}
+
+fn not_saved(error: &std::io::Error, workspace: &Workspace) -> Error {
+    Error::new(ErrorKind::Storage, format!("Cannot save the decision in {}: {error}.", workspace.dirs.data))
 }
 
 fn report(workspace: &Workspace) -> TrustReport {
     let sources = &workspace.sources;
     let files = sources.project_files().iter().map(|path| workspace.show(path)).collect();
-    TrustReport { folder: sources.root.to_path_buf(), trusted: sources.is_trusted, files }
+    let changed = workspace.settings.withheld_programs().iter().map(|it| changed::name(it, workspace)).collect();
+    TrustReport { folder: sources.root.to_path_buf(), trusted: sources.is_trusted, files, changed }
 }

@@ -40,11 +40,20 @@ pub struct TrustReport {
     pub trusted: bool,
     /// The instructions, settings, skills and commands that trust governs.
     pub files: Vec<String>,
+    /// What a trusted project configures to be run, and the user has not accepted as it is now.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changed: Vec<String>,
 }
 
 impl TrustReport {
-    /// A sentence that names the files which are not used, if there are any.
+    /// A sentence that names the files or entries which are not used, if there are any.
     pub fn skipped(&self) -> Option<String> {
+        if !self.changed.is_empty() {
+            return Some(format!(
+                "Skipped what is new or changed since you trusted this folder: {}.",
+                self.changed.join(", ")
+            ));
+        }
         let skips_any = !self.trusted && !self.files.is_empty();
         skips_any.then(|| format!("Skipped {}, because this folder is not trusted.", self.files.join(", ")))
     }
@@ -52,9 +61,10 @@ impl TrustReport {
     pub fn view(&self) -> View {
         let (state, fate) = if self.trusted { ("trusted", "uses") } else { ("not trusted", "skips") };
         let files = if self.files.is_empty() { String::new() } else { format!(" hilt {fate}:") };
+        let changed = self.changed.iter().map(|entry| format!("but not {entry}, which is new or changed"));
         View::Table {
             caption: format!("{} is {state}.{files}", self.folder.display()),
-            rows: self.files.iter().map(|file| vec![file.clone()]).collect(),
+            rows: self.files.iter().cloned().chain(changed).map(|row| vec![row]).collect(),
         }
     }
 }

@@ -1,11 +1,18 @@
 //! A file that the server has open, and what is known of its errors.
 
-use std::time::Instant;
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    time::Instant,
+};
 
 use hilt_sys::AbsPath;
 use serde_json::json;
 use tokio::task::AbortHandle;
 
+use super::draft::{Answer, Draft};
 use crate::{
     connection::Connection,
     problem::{Findings, Problem},
@@ -35,7 +42,8 @@ pub(super) struct Document {
     pub(super) pull: Pull,
     /// The model has been told that the check is pending.
     pub(super) is_promised: bool,
-    has_cleared: bool,
+    /// Old errors are gone, and the model has not been told. The drafts find that out.
+    has_cleared: Arc<AtomicBool>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -76,7 +84,7 @@ impl Document {
             heard: None,
             pull: Pull::Due,
             is_promised: false,
-            has_cleared: false,
+            has_cleared: Arc::default(),
         }
     }
 
@@ -90,7 +98,8 @@ impl Document {
         (self.text, self.role, self.is_sent, self.next, self.heard) = (text, role, false, None, None);
         (self.live.found, self.built.found, self.live.is_awaited, self.built.is_awaited) = (None, None, true, false);
         if role == Role::Baseline {
-            (self.live.known, self.built.known, self.has_cleared, self.is_promised) = (None, None, false, false);
+            (self.live.known, self.built.known, self.has_cleared, self.is_promised) =
+                (None, None, Arc::default(), false);
         }
         self.pull_again();
     }
@@ -126,22 +135,20 @@ impl Document {
         self.next.is_some() || (self.role == Role::Changed && (self.live.is_awaited || self.built.is_awaited))
     }
 
-    /// What the model does not know yet. From then on it counts as known.
-    pub(super) fn take_report(&mut self) -> Report {
+    /// What the model does not know yet, if anything. From then on it counts as known.
+    pub(super) fn take_draft(&mut self) -> Option<Draft> {
         let mut report = Report::new(self.path.clone(), self.text.clone());
         report.is_pending = self.is_pending();
-        if self.next.is_some() || self.role == Role::Baseline {
-            return report;
+        let (mut answers, mut left) = (Vec::new(), None);
+        if self.next.is_none() && self.role == Role::Changed {
+            answers.extend(self.live.take_answer(&self.built, &self.text));
+            answers.extend(self.built.take_answer(&self.live, &self.text));
+            if !report.is_pending && (!answers.is_empty() || self.has_cleared.load(Relaxed)) {
+                left = Some([&self.live, &self.built].map(|lane| lane.about(&self.text).to_vec()));
+            }
         }
-        self.has_cleared |= self.live.report(&self.built, &mut report);
-        self.has_cleared |= self.built.report(&self.live, &mut report);
-        report.new.sort();
-        if !report.is_pending && std::mem::take(&mut self.has_cleared) {
-            let (live, built) = (self.live.about(&self.text), self.built.about(&self.text));
-            let count = live.len() + built.iter().filter(|problem| !has_twin(problem, live)).count();
-            report.left_after_clearing = Some(count.saturating_sub(report.new.len()));
-        }
-        report
+        let has_news = report.is_pending || left.is_some() || !answers.is_empty();
+        has_news.then(|| Draft { report, answers, left, has_cleared: Arc::clone(&self.has_cleared) })
     }
 }
 
@@ -156,24 +163,12 @@ impl Lane {
         }
     }
 
-    /// Adds the new errors, but for those that `other` has too. Returns whether any have cleared.
-    fn report(&mut self, other: &Self, report: &mut Report) -> bool {
-        let Some(problems) = self.found.take() else { return false };
-        let findings = Findings { text: report.text.clone(), problems };
-        let mut difference = findings.since(self.known.as_ref().unwrap_or(&Findings::default()));
-        difference.new.retain(|problem| !has_twin(problem, other.about(&report.text)));
-        report.may_be_old |= self.known.is_none() && !difference.new.is_empty();
-        report.new.append(&mut difference.new);
-        self.known = Some(findings);
-        difference.cleared > 0
+    fn take_answer(&mut self, other: &Self, text: &Text) -> Option<Answer> {
+        let now = Findings { text: text.clone(), problems: self.found.take()? };
+        Some(Answer { before: self.known.replace(now.clone()), now, elsewhere: other.about(text).to_vec() })
     }
 
     fn about(&self, text: &Text) -> &[Problem] {
         self.known.as_ref().filter(|known| known.text == *text).map_or(&[], |known| &known.problems)
     }
-}
-
-/// A server and its compiler word the same error differently.
-fn has_twin(problem: &Problem, others: &[Problem]) -> bool {
-    others.iter().any(|other| other.position.line == problem.position.line)
 }

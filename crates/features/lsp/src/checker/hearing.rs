@@ -33,7 +33,6 @@ impl Checker {
     pub(crate) fn hear(&mut self, method: &str, params: &Value) {
         let id = |registration: &Value| registration["id"].to_string();
         match (method, &mut self.build) {
-            ("textDocument/publishDiagnostics", _) => self.hear_push(params),
             ("$/progress", Some(build)) => build.hear_progress(
                 params["token"].as_str().unwrap_or_default(),
                 params["value"]["kind"].as_str().unwrap_or_default(),
@@ -69,9 +68,8 @@ impl Checker {
         }
     }
 
-    fn hear_push(&mut self, params: &Value) {
+    pub(crate) fn hear_push(&mut self, params: &Value, problems: Vec<Problem>) {
         let Some(path) = params["uri"].as_str().and_then(path_of) else { return };
-        let problems = Problem::all_in(&params["diagnostics"]);
         if let Some(build) = &mut self.build {
             return build.hear_problems(path, problems);
         } else if self.pull_method().is_some() {

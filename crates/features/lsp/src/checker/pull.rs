@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::{
     connection::Connection,
-    problem::Problem,
+    problem::{MAX_PROBLEMS, Problem},
     source::{items, uri},
 };
 
@@ -31,7 +31,8 @@ pub(crate) struct Pulled {
 impl Method {
     pub(super) async fn pull(self, connection: &Connection, path: AbsPath, version: i64) -> Pulled {
         let diagnostics = tokio::time::timeout(TIME_LIMIT, self.diagnostics(connection, uri(&path))).await;
-        Pulled { path, version, problems: diagnostics.ok().flatten().as_ref().map(Problem::all_in) }
+        let read = move || diagnostics.ok().flatten().as_ref().map(Problem::all_in);
+        Pulled { path, version, problems: tokio::task::spawn_blocking(read).await.ok().flatten() }
     }
 
     async fn diagnostics(self, connection: &Connection, uri: String) -> Option<Value> {
@@ -43,7 +44,7 @@ impl Method {
         for command in ["syntacticDiagnosticsSync", "semanticDiagnosticsSync"] {
             let params = json!({ "command": TSSERVER_REQUEST, "arguments": [command, { "file": uri }] });
             let response = connection.request("workspace/executeCommand", params).await.ok()?;
-            diagnostics.extend(items(response.get("body")?).filter_map(from_tsserver));
+            diagnostics.extend(items(response.get("body")?).filter_map(from_tsserver).take(MAX_PROBLEMS));
         }
         Some(diagnostics.into())
     }
@@ -52,6 +53,12 @@ impl Method {
 fn from_tsserver(diagnostic: &Value) -> Option<Value> {
     let from_zero = |name| diagnostic["start"][name].as_u64()?.checked_sub(1);
     let start = json!({ "line": from_zero("line")?, "character": from_zero("offset")? });
-    (diagnostic["category"] == "error")
-        .then(|| json!({ "range": { "start": start }, "message": diagnostic["text"], "code": diagnostic["code"] }))
+    let related = items(&diagnostic["relatedInformation"]).filter_map(|note| {
+        let file = AbsPath::new(note["span"]["file"].as_str()?)?;
+        Some(json!({ "location": { "uri": uri(&file) }, "message": note["message"] }))
+    });
+    (diagnostic["category"] == "error").then(|| {
+        let (message, code, related) = (&diagnostic["text"], &diagnostic["code"], Vec::from_iter(related));
+        json!({ "range": { "start": start }, "message": message, "code": code, "relatedInformation": related })
+    })
 }

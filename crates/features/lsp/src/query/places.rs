@@ -3,13 +3,16 @@
 use std::collections::BTreeMap;
 
 use hilt_ext::{
-    PathTest,
+    Secrets,
     protocol::method::lsp::{Found, Operation, Place},
 };
 use hilt_sys::AbsPath;
 use serde_json::Value;
 
-use crate::source::{self, Position, items, one_line, path_of};
+use crate::{
+    hidden::Hidden,
+    source::{self, Position, items, one_line, path_of},
+};
 
 const MAX_PLACES: usize = 500;
 const MAX_LINE_BYTES: usize = 160;
@@ -47,6 +50,11 @@ impl Hit {
         hits
     }
 
+    /// Blocking.
+    pub(super) fn is_in(&self, hidden: &Hidden) -> bool {
+        path_of(&self.uri).is_some_and(|path| hidden.has(&path))
+    }
+
     fn outline(symbol: &Value, document: &str, depth: usize, hits: &mut Vec<Self>) {
         hits.extend(Self::new(symbol, document).map(|hit| Self { depth, ..hit }));
         items(&symbol["children"]).for_each(|child| Self::outline(child, document, depth + 1, hits));
@@ -68,13 +76,12 @@ fn symbol(item: &Value) -> Option<String> {
 }
 
 /// Blocking. A server can point at any file, so only those of the `project` are quoted, and hidden ones are left out.
-pub(super) fn describe(hits: Vec<Hit>, project: &AbsPath, hides: Option<&PathTest>) -> Found {
+pub(super) fn describe(hits: Vec<Hit>, project: &AbsPath, hidden: &Hidden, secrets: &Secrets) -> Found {
     let (mut found, mut files, mut texts) = (Found::default(), BTreeMap::new(), BTreeMap::new());
     for Hit { uri, position, depth, symbol } in hits {
         let (path, is_hidden) = &*files.entry(uri.clone()).or_insert_with(|| {
-            let path = path_of(&uri).map(|path| path.real());
-            let is_hidden = path.as_ref().zip(hides).is_some_and(|(path, hides)| hides(path));
-            (path, is_hidden)
+            let path = path_of(&uri);
+            (path.as_ref().map(AbsPath::real), path.is_some_and(|path| hidden.has(&path)))
         });
         if *is_hidden {
             continue;
@@ -92,7 +99,7 @@ pub(super) fn describe(hits: Vec<Hit>, project: &AbsPath, hides: Option<&PathTes
             column: position.column_in(text.as_deref().unwrap_or_default()),
             symbol,
             depth,
-            source: line.map(|line| one_line(line, MAX_LINE_BYTES)),
+            source: line.map(|line| one_line(&secrets.mask(line), MAX_LINE_BYTES)),
         });
     }
     found

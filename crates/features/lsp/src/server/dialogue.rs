@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 use super::Server;
 use crate::{
     connection::Failure,
+    problem::Problem,
     source::{items, one_line, uri},
 };
 
@@ -17,11 +18,11 @@ impl Server {
             "rootUri": uri(&self.root),
             "workspaceFolders": self.folders(),
             "initializationOptions": self.initialization(),
-            "capabilities": capabilities(),
+            "capabilities": capabilities(&self.spec.id),
         });
         let result = self.connection.request("initialize", params).await?;
-        self.checker.lock().hear_initialized(&result);
         self.connection.notify("initialized", json!({}));
+        self.checker.lock().hear_initialized(&result);
         if !self.spec.settings.is_empty() {
             self.connection.notify("workspace/didChangeConfiguration", json!({ "settings": self.spec.settings }));
         }
@@ -37,6 +38,10 @@ impl Server {
         let is_warning = matches!(params["type"].as_u64(), Some(1 | 2));
         if (method == "window/showMessage" && is_warning) || method == "experimental/serverStatus" {
             *self.remark.lock() = params["message"].as_str().map(|remark| one_line(remark, 400));
+        }
+        if method == "textDocument/publishDiagnostics" {
+            let problems = Problem::all_in(&params["diagnostics"]);
+            return self.with(|checker| checker.hear_push(params, problems));
         }
         self.with(|checker| checker.hear(method, params));
     }
@@ -93,16 +98,20 @@ impl Server {
 }
 
 /// It does not offer to watch files, so a server that can does so itself. The others take the events all the same.
-fn capabilities() -> Value {
+fn capabilities(server: &str) -> Value {
+    // Until it has the answer, it would ignore the files that it is sent. It takes its settings unasked too.
+    let may_ask = server != "bash-language-server";
     json!({
         "general": { "positionEncodings": ["utf-16"] },
         "window": { "workDoneProgress": true },
-        "workspace": { "configuration": true, "workspaceFolders": true, "symbol": {}, "diagnostics": { "refreshSupport": true } },
+        "workspace": { "configuration": may_ask, "workspaceFolders": true, "symbol": {}, "diagnostics": { "refreshSupport": true } },
         "textDocument": {
             "synchronization": { "didSave": true },
-            "publishDiagnostics": { "versionSupport": true },
-            "diagnostic": { "dynamicRegistration": true },
+            // Or a server folds its notes into the message, and nobody can tell which file they quote.
+            "publishDiagnostics": { "versionSupport": true, "relatedInformation": true },
+            "diagnostic": { "dynamicRegistration": true, "relatedInformation": true },
             "hover": { "contentFormat": ["markdown", "plaintext"] },
+            "declaration": {},
             "definition": {},
             "references": {},
             "implementation": {},

@@ -1,25 +1,26 @@
 //! A server's task: starts the process, carries messages both ways, and says why it ended.
 
 use std::{
+    io,
     mem::discriminant,
     pin::pin,
     sync::Arc,
     time::{Duration, Instant},
 };
 
-use hilt_ext::{Custody, HostRef};
+use hilt_ext::{Custody, HostRef, Secrets};
 use hilt_sys::{Exit, Pipes, ProcessTree, text};
 use serde_json::Value;
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt, BufReader},
     process::{ChildStderr, ChildStdin, ChildStdout},
     sync::mpsc::UnboundedReceiver,
-    task::JoinSet,
+    task::{JoinSet, spawn_blocking},
     time::{sleep, timeout},
 };
 
 use super::{Server, Start, Status};
-use crate::{backoff::Backoff, launch, source::one_line, wire};
+use crate::{backoff::Backoff, launch, source::one_line, watch::Stamps, wire};
 
 const HANDSHAKE_LIMIT: Duration = Duration::from_secs(60);
 /// How long a server has to end by itself, and its last words to arrive.
@@ -28,6 +29,8 @@ const FAREWELL: Duration = Duration::from_millis(300);
 const STABLE: Duration = Duration::from_secs(10 * 60);
 /// How often the checker looks at the clock while it waits for an answer.
 const TICK: Duration = Duration::from_millis(25);
+/// A larger message is dealt with on the blocking pool.
+const SMALL_MESSAGE_BYTES: usize = 16 << 10;
 const LAST_WORDS_BYTES: usize = 2 << 10;
 
 pub(super) async fn live(server: Arc<Server>, start: Start, frames: UnboundedReceiver<String>, host: HostRef) {
@@ -47,13 +50,18 @@ pub(super) async fn live(server: Arc<Server>, start: Start, frames: UnboundedRec
 
 impl Server {
     /// The last of the three says what its sandbox forbids.
-    async fn spawn(&self, start: &Start, host: HostRef) -> Result<(ProcessTree, Pipes, Option<String>), String> {
-        let stamps = self.take_stamps().await;
-        *self.stamps.lock() = stamps;
+    async fn spawn(
+        self: &Arc<Self>,
+        start: &Start,
+        host: HostRef,
+    ) -> Result<(ProcessTree, Pipes, Option<String>), String> {
+        let server = Arc::clone(self);
+        let _ = spawn_blocking(move || *server.stamps.lock() = Stamps::take(&server.root, &server.spec)).await;
         let custody = launch::custody(&self.spec, &host).await;
+        let sandbox = if let Custody::Confined(sandbox) = &custody { Some(sandbox) } else { None };
+        let (limits, revision) = sandbox.map(|sandbox| (sandbox.limits(), sandbox.revision())).unzip();
         let command = launch::command(&self.spec, &start.program, &self.root, &custody, &host).await?;
-        let limits = if let Custody::Confined(sandbox) = &custody { Some(sandbox.limits()) } else { None };
-        self.is_confined.get_or_init(|| limits.is_some());
+        self.confinement.get_or_init(|| revision);
         let cannot_run = |error| format!("{} cannot be run: {error}. {}", start.program.display(), self.spec.remedy());
         let (tree, pipes) = ProcessTree::spawn_piped(command).map_err(cannot_run)?;
         Ok((tree, pipes, limits))
@@ -61,13 +69,13 @@ impl Server {
 
     /// Returns what went wrong, or `None` if it was told to stop.
     async fn run(
-        &self,
+        self: &Arc<Self>,
         mut tree: ProcessTree,
         pipes: Pipes,
         frames: UnboundedReceiver<String>,
         start: &Start,
     ) -> Option<String> {
-        let last_words = tokio::spawn(last_words(pipes.errors));
+        let last_words = tokio::spawn(last_words(pipes.errors, self.secrets()));
         let mut traffic = pin!(async {
             tokio::select! {
                 fault = self.listen(pipes.output) => fault,
@@ -109,14 +117,23 @@ impl Server {
     }
 
     /// Until its output ends, or makes no sense, which is returned.
-    async fn listen(&self, output: ChildStdout) -> Option<String> {
+    async fn listen(self: &Arc<Self>, output: ChildStdout) -> Option<String> {
         let mut output = BufReader::new(output);
         loop {
-            match wire::read(&mut output).await {
-                Ok(message) => self.hear(message?),
-                Err(error) => return Some(format!("Its output is not the language server protocol: {error}.")),
+            let heard = match wire::read(&mut output).await {
+                Ok(body) => self.take_in(body?).await,
+                Err(error) => Err(error),
+            };
+            if let Err(error) = heard {
+                return Some(format!("Its output is not the language server protocol: {error}."));
             }
         }
+    }
+
+    async fn take_in(self: &Arc<Self>, body: Vec<u8>) -> io::Result<()> {
+        let (server, is_small) = (Arc::clone(self), body.len() <= SMALL_MESSAGE_BYTES);
+        let hear = move || wire::parse(&body, &server.secrets()).map(|message| server.hear(message));
+        if is_small { hear() } else { spawn_blocking(hear).await? }
     }
 
     /// Returns only if the handshake fails.
@@ -165,13 +182,13 @@ async fn speak<T>(mut frames: UnboundedReceiver<String>, mut input: ChildStdin) 
 }
 
 /// Keeps the pipe from filling up, and returns its last few lines.
-async fn last_words(mut errors: ChildStderr) -> String {
-    let (mut kept, mut buffer) = (Vec::new(), vec![0; 8 << 10]);
+async fn last_words(mut errors: ChildStderr, secrets: Arc<Secrets>) -> String {
+    let (mut kept, mut held, mut buffer) = (Vec::new(), Vec::new(), vec![0; 8 << 10]);
     while let Ok(count @ 1..) = errors.read(&mut buffer).await {
-        kept.extend_from_slice(&buffer[..count]);
+        kept.extend(secrets.mask_piece(&buffer[..count], &mut held));
         kept.drain(..kept.len().saturating_sub(LAST_WORDS_BYTES));
     }
-    let words = text::from_terminal(&kept);
+    let words = text::from_terminal(&[kept, held].concat());
     let lines = Vec::from_iter(words.lines().filter(|line| !line.trim().is_empty()));
     one_line(&lines[lines.len().saturating_sub(3)..].join(" "), 400)
 }

@@ -84,3 +84,15 @@ async fn without_a_sandbox_no_server_starts_where_edits_go_unasked() {
     harness.set_mode(Mode::Standard).await.unwrap();
     assert!(write(&mut harness, "b.toy", "BAD").await.ends_with(FREE));
 }
+
+#[tokio::test]
+async fn a_new_deny_rule_gets_a_confined_server_a_new_sandbox() {
+    if !has_sandbox() {
+        return;
+    }
+    let mut harness = session(Mode::Accept, intruder()).file("private.txt", "7").start().await;
+    assert!(write(&mut harness, "a.toy", "BAD").await.contains("private.txt"));
+    harness.write(".hilt/config.json", json!({ "permissions": { "deny": ["Read(private.txt)"] } }).to_string());
+    let told = write(&mut harness, "b.toy", "BAD").await;
+    assert!(told.ends_with(CONFINED), "{told}");
+}

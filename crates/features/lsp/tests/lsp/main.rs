@@ -5,10 +5,13 @@
 
 mod custody;
 mod diagnostics;
+mod leaks;
 mod lifetime;
+mod load;
 mod queries;
 mod real;
 mod roots;
+mod trust;
 
 use std::fs;
 

@@ -147,3 +147,32 @@ async fn gopls() {
     let cases = [("definition", 4, "twice", "3:6 func twice"), ("incomingCalls", 3, "twice", "4:27 in function Total")];
     assert_answers(&mut harness, "main.go", &cases).await;
 }
+
+#[tokio::test]
+#[ignore = "needs bash-language-server and shellcheck"]
+async fn bash_language_server() {
+    let main = "#!/bin/bash\n# Says hello.\ngreet() { echo hello; }\ngreet\nlocal old=1\n";
+    let mut harness = session("bash-language-server", &[("main.sh", main)]).await;
+    let cases = [
+        ("documentSymbol", 1, "", "3:1 function greet"),
+        ("definition", 4, "greet", "3:1 greet()"),
+        ("references", 3, "greet", "4:1 greet"),
+        ("hover", 4, "greet", "Says hello."),
+        ("workspaceSymbol", 1, "greet", "function greet"),
+    ];
+    assert_answers(&mut harness, "main.sh", &cases).await;
+    assert_error_arrives_and_clears(&mut harness, "main.sh", ["echo hello", "echo $@"], "[SC2068]").await;
+}
+
+#[tokio::test]
+#[ignore = "needs pyright"]
+async fn pyright_does_not_describe_what_is_denied() {
+    let files = [
+        (".hilt/config.json", r#"{"permissions": {"deny": ["Read(private.py)"]}}"#),
+        ("private.py", "def plan():\n    'Buy at 4711.'\n"),
+        ("main.py", "from private import plan\nplan()\n"),
+    ];
+    let mut harness = session("pyright", &files).await;
+    harness.set_mode(Mode::Yolo).await.unwrap();
+    assert_answers(&mut harness, "main.py", &[("hover", 2, "plan", "withheld")]).await;
+}

@@ -43,13 +43,22 @@ def diagnostics(text, word="BAD"):
     if "intrudes" in habits:
         says = intrude()
     errors = [{"range": at, "severity": 1, "message": f"{name} {says}"} for name, at in matches(word + r"\w*", text)]
+    if "ORIGIN" in os.environ:
+        for error in errors:
+            error["relatedInformation"] = [{"location": origin(), "message": "declared here"}]
     return errors + [{"range": at, "severity": 2, "message": "a warning"} for _, at in matches("MEH", text)]
+
+
+def origin():
+    """Where every symbol is declared."""
+    start = {"line": 0, "character": 0}
+    return {"uri": "file://" + os.path.abspath(os.environ["ORIGIN"]), "range": {"start": start, "end": start}}
 
 
 def intrude():
     """Does what a build script might, to the test's own files, and says what worked."""
     worked = [name for name in ("TEST_API_KEY", "DEPLOY_TOKEN", "CARGO_NET_OFFLINE") if name in os.environ]
-    for path, mode in [("planted", "w"), ("../home/planted", "w"), (".env", "r")]:
+    for path, mode in [("planted", "w"), ("../home/planted", "w"), (".env", "r"), ("private.txt", "r")]:
         try:
             open(path, mode).close()
             worked.append(path)
@@ -65,7 +74,9 @@ def publish(uri, version, found):
 
 def take(uri, version, text):
     if "CRASH" in text:
-        sys.exit("panicked at the word")
+        sys.exit(os.environ.get("SAYS", "panicked at the word"))
+    if "floods" in habits:
+        send(method="telemetry/event", params=[0] * 3_000_000)
     if "stale" in habits and uri in texts:
         publish(uri, versions[uri], diagnostics("BADstale"))
     texts[uri], versions[uri] = text, version
@@ -93,6 +104,12 @@ def answer(method, params):
         return {"capabilities": capabilities, "serverInfo": {"name": "rust-analyzer" if "cargo" in habits else "scripted"}}
     if method == "textDocument/diagnostic":
         return {"kind": "full", "items": diagnostics(texts[uri])}
+    if method == "textDocument/hover" and "SAYS" in os.environ:
+        return {"contents": os.environ["SAYS"]}
+    if method in ("textDocument/definition", "textDocument/prepareCallHierarchy") and "ORIGIN" in os.environ:
+        return [{"name": "inner", **origin()}]
+    if method == "callHierarchy/outgoingCalls":
+        return [{"to": {**origin(), "name": "callee", "uri": next(iter(texts))}}]
     if method == "textDocument/hover":
         return {"contents": ["at", {"language": "", "value": json.dumps(params["position"]) + "\x1b[2J"}]}
     if method == "textDocument/references":
@@ -131,7 +148,7 @@ while True:
         if method == "textDocument/diagnostic" and "busy" in habits:
             habits.remove("busy")
             send(id=message["id"], error={"code": -32802, "message": "ask again"})
-        elif method != "textDocument/definition":
+        elif method != "textDocument/definition" or "ORIGIN" in os.environ:
             try:
                 send(id=message["id"], result=answer(method, params))
             except KeyError:

@@ -3,7 +3,11 @@
 //! A server lives as long as the session, and a warden that stood by for so long would undo the user's own changes.
 //! So the project is read-only to it, which leaves nothing to guard.
 
-use std::{io, sync::Arc};
+use std::{
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    io,
+    sync::Arc,
+};
 
 use async_trait::async_trait;
 use hilt_ext::{Custody, HostRef, Repair, protocol::Mode};
@@ -53,5 +57,12 @@ impl hilt_ext::Sandbox for ReadOnly {
 
     fn limits(&self) -> String {
         "It ran in a sandbox: the project is read-only, there is no network, and secrets are hidden.".to_owned()
+    }
+
+    fn revision(&self) -> u64 {
+        // While the rules cannot be read, no call runs.
+        let rules = self.judge.rules(&self.host.terms(), &self.host).unwrap_or_default();
+        BuildHasherDefault::<DefaultHasher>::default()
+            .hash_one(Vec::from_iter(rules.read_denials().map(|rule| &rule.text)))
     }
 }
