@@ -15,9 +15,11 @@ mod map;
 mod mentions;
 mod outline;
 mod overview;
+mod pairing;
 mod prototypes;
 mod reach;
 mod relations;
+mod removals;
 mod review;
 mod roles;
 mod search;
@@ -28,7 +30,7 @@ use hilt_ext::{
     protocol::method::graph::{Action, Answer, AskGraph, Detail, Entry, Section},
 };
 use hilt_index::{Graph, Result, Symbol};
-use hilt_sys::text::token_headline;
+use hilt_sys::{git::Repository, text::token_headline};
 
 const MAX_TARGET_BYTES: usize = 16 << 10;
 const MAX_NAME_BYTES: usize = 120;
@@ -81,6 +83,9 @@ pub(crate) fn to(request: &AskGraph, graph: &Graph<'_>, workspace: &Workspace) -
     }?;
     let Inquiry { mut answer, alternatives, .. } = inquiry;
     answer.sections.extend(alternatives);
+    if answer.figures.contains_key("parsed_now") && graph.changes.parsed > 0 {
+        answer.notes.push("Manifests such as package.json are parsed too, but do not count as files.".to_owned());
+    }
     let is_cut = answer.sections.iter().any(|section| section.entries.len() < section.total);
     if is_cut && request.detail != Detail::Full && request.limit.is_none() {
         answer.notes.push("Detail `full` shows more.".to_owned());
@@ -129,9 +134,15 @@ impl Inquiry<'_> {
 
     /// It is the same whatever was asked, so it tells nothing of what the files hold.
     fn blind_spot(&self) -> Result<String> {
-        Ok(match self.graph.count_hidden()? {
+        let hidden = match self.graph.count_hidden()? {
             0 => String::new(),
             hidden => format!(" Left out: {}.", counted(hidden, "secret or guarded file")),
+        };
+        Ok(match Repository::containing(self.graph.root).filter(|found| found.root != *self.graph.root) {
+            Some(Repository { root }) => {
+                format!("{hidden} Only this folder is indexed. For the whole repository, start hilt in {root}.")
+            }
+            None => hidden,
         })
     }
 

@@ -9,7 +9,7 @@ use crate::session::{Asker, Session};
 pub(crate) fn graph(session: Arc<Session>) -> Command {
     let action = |typed: String, host| async move {
         let request = parse(&typed).map_err(CommandError)?;
-        Ok(Response::Show(session.ask(request, Asker { stays: true, ..Asker::user(host).await }).await?.view()))
+        Ok(Response::Show(session.ask(request, Asker { stays: true, ..Asker::user(host).await? }).await?.view()))
     };
     let command = Command::new("graph", "Ask the code graph: callers, tests, impact, review and more", action);
     command.with_arguments("[action] [target] [--detail minimal|full]")

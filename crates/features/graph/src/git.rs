@@ -46,37 +46,48 @@ impl<'a> Git<'a> {
     }
 
     /// The regular files below the workspace, in `HEAD` or where `base` parted from it. Before the first commit, none.
+    /// Those with names that are not UTF-8 or hold a control character are not among them.
     pub(crate) fn files(&self, base: Option<&str>) -> Result<Vec<Blob>> {
         let commit = match base {
             Some(base) if base.starts_with('-') => return Err(Error::Refused(format!("`{base}` is no git revision."))),
             Some(base) => self.output(&["merge-base", base, "HEAD"])?,
             None => self.output(&["rev-parse", "--quiet", "--verify", "HEAD"])?,
         };
+        let commit = String::from_utf8_lossy(&commit);
         let commit = match (commit.trim(), base) {
             ("", None) => return Ok(Vec::new()),
             ("", Some(base)) => return Err(Error::Refused(format!("`{base}` and HEAD have no commit in common."))),
             (commit, _) => commit,
         };
-        let blob = |row: &str| {
-            let (facts, path) = row.split_once('\t').filter(|_| row.starts_with("100"))?;
-            Some(Blob { path: path.to_owned(), id: facts.rsplit(' ').next()?.to_owned() })
+        let blob = |row: &[u8]| {
+            let (facts, path) = str::from_utf8(row).ok()?.split_once('\t')?;
+            let id =
+                facts.rsplit(' ').next().filter(|_| facts.starts_with("100") && !path.contains(text::is_obeyed))?;
+            Some(Blob { path: path.to_owned(), id: id.to_owned() })
         };
-        Ok(self.output(&["ls-tree", "-r", "-z", commit])?.split('\0').filter_map(blob).collect())
+        Ok(self.output(&["ls-tree", "-r", "-z", commit])?.split(|byte| *byte == 0).filter_map(blob).collect())
     }
 
-    /// Gives `take` each text in turn, or `None` for one that is too large or is not on this machine.
-    pub(crate) fn read(&self, blobs: &[Blob], mut take: impl FnMut(&Blob, Option<String>) -> Result<()>) -> Result<()> {
+    /// Gives `take` the contents of each in turn, but for those that are not on this machine.
+    pub(crate) fn read(&self, blobs: &[Blob], mut take: impl FnMut(&Blob, &mut dyn Read) -> Result<()>) -> Result<()> {
         let ids: String = blobs.iter().flat_map(|blob| [&blob.id, "\n"]).collect();
         self.run(&["cat-file", "--batch", "--buffer"], &ids, |output| {
-            blobs.iter().try_for_each(|blob| take(blob, next_text(output).map_err(failed)?))
+            for blob in blobs {
+                let Some(size) = next_size(output).map_err(failed)? else { continue };
+                let mut contents = output.take(size);
+                take(blob, &mut contents)?;
+                let rest = contents.limit() + 1;
+                io::copy(&mut output.take(rest), &mut io::sink()).map_err(failed)?;
+            }
+            Ok(())
         })
     }
 
     /// Empty if git found nothing, and had nothing to say about it.
-    fn output(&self, arguments: &[&str]) -> Result<String> {
+    fn output(&self, arguments: &[&str]) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         self.run(arguments, "", |output| output.read_to_end(&mut bytes).map(drop).map_err(failed))?;
-        Ok(String::from_utf8_lossy(&bytes).into_owned())
+        Ok(bytes)
     }
 
     /// A cancel ends git, even while it says nothing.
@@ -120,17 +131,12 @@ impl<'a> Git<'a> {
 }
 
 /// After a line `ID blob SIZE` come the bytes and a line end. After `ID missing`, nothing.
-fn next_text(output: &mut impl BufRead) -> io::Result<Option<String>> {
+fn next_size(output: &mut impl BufRead) -> io::Result<Option<u64>> {
     let mut header = String::new();
     if output.read_line(&mut header)? == 0 {
         return Err(io::Error::other("git ended early"));
     }
-    let Some(size) = header.trim_end().rsplit(' ').next().and_then(|size| size.parse().ok()) else { return Ok(None) };
-    let mut bytes = output.take(size);
-    let text = hilt_index::decode(&mut bytes).ok();
-    let rest = bytes.limit() + 1;
-    io::copy(&mut output.take(rest), &mut io::sink())?;
-    Ok(text)
+    Ok(header.trim_end().rsplit(' ').next().and_then(|size| size.parse().ok()))
 }
 
 fn failed(problem: impl std::fmt::Display) -> Error {

@@ -6,6 +6,7 @@ mod answer;
 mod calls;
 mod command;
 mod git;
+mod scripts;
 mod session;
 mod tool;
 
@@ -70,8 +71,8 @@ impl Hooks for SessionHooks {
     fn methods(&self) -> Vec<Handler> {
         let [a, b, c] = std::array::from_fn(|_| Arc::clone(&self.0));
         vec![
-            Handler::new(|request: AskGraph, host| async move { a.ask(request, Asker::user(host).await).await }),
-            Handler::new(|ListCalls { cursor }, host| async move { b.calls(cursor, Asker::user(host).await).await }),
+            Handler::new(|request: AskGraph, host| async move { a.ask(request, Asker::user(host).await?).await }),
+            Handler::new(|ListCalls { cursor }, host| async move { b.calls(cursor, Asker::user(host).await?).await }),
             Handler::new(|GraphProgress, _| async move { Ok(c.progress()) }),
         ]
     }

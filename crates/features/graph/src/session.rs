@@ -6,7 +6,7 @@ use std::{
 };
 
 use hilt_ext::{
-    Bounds, CancellationToken, Effect, Finding, HostRef, ToolCall, Workspace,
+    Bounds, CancellationToken, Decision, Effect, Finding, HostRef, ToolCall, Workspace,
     protocol::{
         Error, ErrorKind, View,
         method::{
@@ -16,12 +16,13 @@ use hilt_ext::{
     },
 };
 use hilt_index::{Control, Exclusions, Index, Progress};
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 
 use crate::{FEATURE, Settings, answer, calls, tool};
 
 /// Work that is done sooner makes nothing flicker.
 const REDRAW: Duration = Duration::from_millis(250);
+const CANCEL_CHECK: Duration = Duration::from_millis(50);
 
 pub(crate) struct Session {
     pub(crate) settings: Settings,
@@ -40,11 +41,23 @@ pub(crate) struct Asker {
 }
 
 impl Asker {
-    /// The rules hide the same files as from the model, which may well be who runs `hilt graph`.
-    pub(crate) async fn user(host: HostRef) -> Self {
+    /// The rules hold as for the model, which may well be who runs `hilt graph`. So nobody can give an approval.
+    pub(crate) async fn user(host: HostRef) -> Result<Self, Error> {
         let call = ToolCall { name: tool::NAME.to_owned(), input: serde_json::json!({}) };
-        let bounds = host.verdict(&call, &[Effect::Read(host.workspace().folder.clone())]).await.bounds;
-        Self { host, bounds, cancel: CancellationToken::new(), stays: false, live_output: Arc::new(|_| ()) }
+        let verdict = host.verdict(&call, &[Effect::Read(host.workspace().folder.clone())]).await;
+        let (reason, bounds) = (verdict.reason, verdict.bounds);
+        let refusal = match verdict.decision {
+            Decision::Allow | Decision::AllowByDefault => {
+                let (cancel, live_output) = (CancellationToken::new(), Arc::new(|_: &str| ()));
+                return Ok(Self { host, bounds, cancel, stays: false, live_output });
+            }
+            Decision::Deny => format!("The code graph may not read this folder. {reason}"),
+            Decision::Ask | Decision::AskByDefault => format!(
+                "The code graph needs approval to read this folder, and this command cannot ask for it. {reason} \
+                 Have the model use the `code` tool, which can, or change the permission rules."
+            ),
+        };
+        Err(Error::new(ErrorKind::Invalid, refusal))
     }
 }
 
@@ -98,7 +111,7 @@ impl Session {
         let cancel = cancel.child_token();
         let _guard = cancel.clone().drop_guard();
         let blocking = move || {
-            let mut index = self.index.lock();
+            let mut index = self.wait_for_turn(&cancel)?;
             let index = match &mut *index {
                 Some(index) => index,
                 none => none.insert(self.open(&host.workspace()).map_err(hilt_index::Error::Refused)?),
@@ -120,6 +133,16 @@ impl Session {
             hilt_index::Error::Storage(_) => Error::new(ErrorKind::Storage, error),
             _ => Error::new(ErrorKind::Invalid, error),
         })
+    }
+
+    /// Another question may be in the middle of a long build.
+    fn wait_for_turn(&self, cancel: &CancellationToken) -> hilt_index::Result<MutexGuard<'_, Option<Index>>> {
+        while !cancel.is_cancelled() {
+            if let Some(index) = self.index.try_lock_for(CANCEL_CHECK) {
+                return Ok(index);
+            }
+        }
+        Err(hilt_index::Error::Cancelled)
     }
 
     fn open(&self, workspace: &Workspace) -> Result<Index, String> {
@@ -169,5 +192,21 @@ impl Drop for Meter<'_> {
         if self.session.progress.lock().take().is_some() {
             self.host.set_panel(FEATURE, None);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_question_that_waits_for_another_can_be_cancelled() {
+        let (session, cancel) = (Session::new(Settings::default()), CancellationToken::new());
+        let _building = session.wait_for_turn(&cancel).unwrap();
+        std::thread::scope(|scope| {
+            let waiting = scope.spawn(|| session.wait_for_turn(&cancel).err());
+            cancel.cancel();
+            assert!(matches!(waiting.join().unwrap(), Some(hilt_index::Error::Cancelled)));
+        });
     }
 }

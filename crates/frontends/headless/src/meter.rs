@@ -13,7 +13,7 @@ use hilt_sys::text::printable;
 use crate::tell;
 
 const REDRAW: Duration = Duration::from_millis(250);
-/// Between two lines in a log.
+/// Before the first line in a log, and between two.
 const LOG_INTERVAL: Duration = Duration::from_secs(10);
 const BAR_CELLS: u64 = 24;
 
@@ -23,7 +23,7 @@ pub(crate) async fn call<M: Method>(
     work: M,
     progress: impl Method<Output = Option<View>> + Copy,
 ) -> Result<M::Output, Error> {
-    let (mut work, mut meter) = (pin!(session.call(work)), Meter::default());
+    let (mut work, mut meter) = (pin!(session.call(work)), Meter::new());
     loop {
         match tokio::time::timeout(REDRAW, &mut work).await {
             Ok(outcome) => return outcome,
@@ -33,35 +33,43 @@ pub(crate) async fn call<M: Method>(
 }
 
 /// One line that is drawn over and over on a terminal, and a line now and then elsewhere.
-#[derive(Default)]
 struct Meter {
     /// The label of the stage, with the time and the count at which it was first seen.
     stage: Option<(String, Instant, u64)>,
-    logged: Option<Instant>,
+    logged: Instant,
     width: usize,
 }
 
 impl Meter {
+    fn new() -> Self {
+        Self { stage: None, logged: Instant::now(), width: 0 }
+    }
+
     fn show(&mut self, progress: Option<View>) {
-        let Some(View::Progress { label, done, total }) = progress else { return };
-        if self.stage.take_if(|(known, _, first)| *known != label || *first > done).is_some() {
-            self.logged = None;
-        }
-        let (_, since, first) = self.stage.get_or_insert_with(|| (label.clone(), Instant::now(), done));
-        let line = match total {
-            Some(total) => {
-                let bar = "#".repeat((BAR_CELLS * done.min(total) / total.max(1)) as usize);
-                let speed = (done - *first) as f64 / since.elapsed().max(REDRAW).as_secs_f64();
-                format!("{label} [{bar:-<width$}] {done}/{total}, {speed:.1} a second", width = BAR_CELLS as usize)
-            }
-            None => format!("{label}…"),
-        };
+        let Some(line) = self.line(progress) else { return };
         if io::stderr().is_terminal() {
             self.draw(&printable(&line));
-        } else if self.logged.is_none_or(|time| time.elapsed() >= LOG_INTERVAL) {
-            self.logged = Some(Instant::now());
+        } else if self.is_due_in_log() {
+            self.logged = Instant::now();
             tell(&line);
         }
+    }
+
+    fn is_due_in_log(&self) -> bool {
+        self.logged.elapsed() >= LOG_INTERVAL
+    }
+
+    fn line(&mut self, progress: Option<View>) -> Option<String> {
+        let Some(View::Progress { label, done, total }) = progress else { return None };
+        self.stage.take_if(|(known, _, first)| *known != label || *first > done);
+        let (_, since, first) = self.stage.get_or_insert_with(|| (label.clone(), Instant::now(), done));
+        let Some(total) = total else { return Some(format!("{label}…")) };
+        let bar = "#".repeat((BAR_CELLS * done.min(total) / total.max(1)) as usize);
+        let speed = match done - *first {
+            0 => String::new(),
+            more => format!(", {:.1} a second", more as f64 / since.elapsed().max(REDRAW).as_secs_f64()),
+        };
+        Some(format!("{label} [{bar:-<width$}] {done}/{total}{speed}", width = BAR_CELLS as usize))
     }
 
     fn draw(&mut self, line: &str) {
@@ -75,5 +83,19 @@ impl Drop for Meter {
         if self.width > 0 {
             self.draw("");
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn short_work_is_not_logged_and_a_speed_is_given_once_it_is_known() {
+        let mut meter = Meter::new();
+        assert!(!meter.is_due_in_log());
+        let mut line = |done| meter.line(Some(View::Progress { label: "Work".to_owned(), done, total: Some(16) }));
+        assert!(line(5).unwrap().ends_with("] 5/16"));
+        assert!(line(6).unwrap().ends_with(" a second"));
     }
 }

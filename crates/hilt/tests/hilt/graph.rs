@@ -26,6 +26,8 @@ fn the_graph_is_built_and_asked_without_a_model_or_trust() {
         .run(&["graph", "body", "pay"])
         .assert_answers("shop.py:1-2 function pay\n1\tdef pay():\n2\t    print('\\u{1b}[2J')");
     program.run(&["graph", "callers", "pey"]).assert_fails(2, &["Did you mean: pay (shop.py:1)?"]);
+    assert_eq!(program.run(&["graph", "callers", "pey", "--json"]).json()["exit_code"], 2);
+    assert!(program.run(&["graph", "rebuild"]).stdout.contains("Manifests such as"));
     assert!(program.run(&["doctor"]).stdout.contains("This folder's code graph takes"));
 }
 
@@ -46,6 +48,15 @@ fn the_home_folder_is_refused() {
     let ran: crate::program::Ran =
         program.command(&["graph"]).current_dir(program.path("../home")).output().unwrap().into();
     ran.assert_fails(2, &["home folder", "project's folder"]);
+}
+
+#[test]
+fn a_folder_of_secrets_is_refused() {
+    let program = shop([]);
+    program.write("../home/.ssh/keys.py", "def key():\n    return 'hush'\n");
+    let mut command = program.command(&["graph", "body", "key"]);
+    let ran: crate::program::Ran = command.current_dir(program.path("../home/.ssh")).output().unwrap().into();
+    ran.assert_fails(2, &["The code graph", "read this folder"]);
 }
 
 #[test]

@@ -3,13 +3,15 @@
 use hilt_index::{Kind, Relation, Result, Symbol, Visibility};
 
 use super::{
-    Inquiry,
+    Inquiry, counted,
     map::{Map, Node},
+    mentions::Search,
     roles::{is_callable, is_main, is_type, is_within},
 };
 
-const CAVEAT: &str = "Their names appear nowhere else in the source files. Templates, settings and names that are put \
-                      together at run time are not seen: check before you delete.";
+const CAVEAT: &str = "Their names appear nowhere else in the source files and scripts that were searched. Ignored and \
+                      excluded files, templates, settings and names that are put together at run time are not seen: \
+                      check before you delete.";
 const NONE: &str = "Nothing is surely dead. Entry points, tests, decorated and implicit symbols, overrides and whatever \
                     is named anywhere else are never listed.";
 
@@ -26,14 +28,18 @@ impl Inquiry<'_> {
         };
         let mut unused: Vec<&Symbol> =
             (0..map.symbols.len()).filter(is_suspect).map(|node| &map.symbols[node]).collect();
-        let mentions = self.mentions(&unused)?;
+        let Search { mentions, missed } = self.mentions(unused.iter().map(|symbol| symbol.name.as_str()))?;
         unused.retain(|symbol| mentions.get(symbol.name.as_str()).is_some_and(|found| found.count == 1));
         let is_exposed = |symbol: &&Symbol| matches!(symbol.visibility, Visibility::Public | Visibility::Protected);
         let (exposed, dead): (Vec<_>, Vec<_>) = unused.into_iter().partition(is_exposed);
         self.explain(if dead.is_empty() { NONE } else { CAVEAT })?;
         let entries = |symbols: Vec<&Symbol>| symbols.into_iter().map(|symbol| self.entry(symbol)).collect();
         let (dead, exposed) = (entries(dead), entries(exposed));
-        self.list("dead", "Dead code", dead, self.long());
+        let title = match missed {
+            0 => "Dead code".to_owned(),
+            _ => format!("Dead code, unless used in {} that could not be searched", counted(missed, "file")),
+        };
+        self.list("dead", &title, dead, self.long());
         self.list("exposed", "Unused here, but visible from outside, so not called dead", exposed, self.short());
         Ok(())
     }

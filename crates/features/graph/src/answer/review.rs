@@ -11,14 +11,17 @@ use super::{
     flows::Flows,
     impact::{TEST_DEPTH, step, test_files},
     map::Map,
-    mentions::Mentions,
+    name,
     reach::{Memo, Reach},
-    roles::{is_callable, is_sensitive, is_test_code, is_within},
+    removals::Breakage,
+    roles::{is_callable, is_sensitive, is_test_code},
     score, share,
 };
 
 /// Those that exist already come first.
 const MAX_ASSESSED: usize = 1000;
+const NAMED_USERS: usize = 3;
+const HIGHEST_RISK: f64 = 1.0;
 const HIGH_RISK: f64 = 0.6;
 const MEDIUM_RISK: f64 = 0.35;
 
@@ -45,6 +48,8 @@ impl Inquiry<'_> {
         self.figure("files", changes.iter().map(|(symbol, _)| &symbol.file.path).collect::<FxHashSet<_>>().len());
         let (removed, changes): (Vec<_>, Vec<_>) =
             changes.into_iter().partition(|(_, change)| *change == Change::Removed);
+        let (unknown, changes): (Vec<_>, Vec<_>) =
+            changes.into_iter().partition(|(_, change)| *change == Change::NotAnalysed);
         let (tests, mut code): (Vec<_>, Vec<_>) = changes.into_iter().partition(|(symbol, _)| is_test_code(symbol));
         self.figure("changed_symbols", code.len());
         self.figure("changed_test_symbols", tests.len());
@@ -58,6 +63,11 @@ impl Inquiry<'_> {
         let (flows, criticality) = self.flows_through(&code)?;
         let mut findings = Findings { seen: code.iter().map(|(symbol, _)| symbol.id).collect(), ..Findings::default() };
         let mut memo = Memo::default();
+        let removed: Vec<_> = removed.iter().map(|(symbol, _)| symbol).filter(|symbol| !is_test_code(symbol)).collect();
+        let (removed, breakages) = self.removals(&removed)?;
+        for breakage in &breakages {
+            self.assess_breakage(breakage, &mut memo, &mut findings)?;
+        }
         for (symbol, change) in &code {
             let reach = self.reach(std::slice::from_ref(symbol), TEST_DEPTH, &mut memo)?;
             self.assess(symbol, *change, &reach, criticality.get(&symbol.id).copied().unwrap_or(0.0), &mut findings)?;
@@ -67,8 +77,11 @@ impl Inquiry<'_> {
             entries.sort_by(|one, other| other.score.unwrap_or(0.0).total_cmp(&one.score.unwrap_or(0.0)));
         }
         self.list("changes", "Changes, the riskiest first", rated, self.long());
-        let removed: Vec<_> = removed.iter().map(|(symbol, _)| symbol).filter(|symbol| !is_test_code(symbol)).collect();
-        let removed = self.removals(&removed)?;
+        let unknown = unknown.iter().map(|(top_level, _)| Entry {
+            note: top_level.file.left_out.clone().unwrap_or_default(),
+            ..brief(top_level)
+        });
+        self.list("not_analysed", "Changed, but not analysed", unknown.collect(), self.long());
         self.list("removed", "Removed or moved, at their old lines", removed, self.short());
         self.list("gaps", "Test gaps: no test is known to reach these", gaps, self.short());
         self.list("users", "Unchanged code that uses the changes", users, self.short());
@@ -91,7 +104,7 @@ impl Inquiry<'_> {
         };
         if written.is_empty() || self.request.base.as_ref().is_some_and(|base| !base.is_empty()) {
             let scopes: Vec<String> = written.iter().map(|path| self.relative(path)).collect();
-            return self.changes(|path| scopes.is_empty() || scopes.iter().any(|scope| is_within(path, scope)));
+            return self.changes(&scopes);
         }
         let (mut changes, mut seen) = (Vec::new(), FxHashSet::default());
         for path in written {
@@ -102,20 +115,31 @@ impl Inquiry<'_> {
         Ok(changes)
     }
 
-    /// No edge leads to what is gone, so only the text can tell whether it is still used. Those that may be come first.
-    fn removals(&self, removed: &[&Symbol]) -> Result<Vec<Entry>> {
-        let (mentions, mut entries) = (self.mentions(removed)?, Vec::new());
-        for symbol in removed {
-            let Some(Mentions { count, places }) = mentions.get(symbol.name.as_str()) else { continue };
-            let (rank, note) = match self.graph.named(&symbol.name)?.iter().find(|other| other.name == symbol.name) {
-                _ if *count == 0 => (2, "named nowhere now".to_owned()),
-                Some(_) => (1, "another symbol has that name, so grep for uses".to_owned()),
-                None => (0, format!("still named in {}, such as {}", counted(*count, "place"), places.join(", "))),
-            };
-            entries.push((rank, Entry { note, ..brief(symbol) }));
+    /// What is gone and still named is likely to be broken already, so nothing is riskier.
+    fn assess_breakage(&self, breakage: &Breakage<'_>, memo: &mut Memo, findings: &mut Findings) -> Result<()> {
+        let Breakage { gone, users } = breakage;
+        let seeds: Vec<Symbol> = users.iter().map(|(user, _)| user.clone()).collect();
+        let reach = self.reach(&seeds, TEST_DEPTH - 1, memo)?;
+        let tests = seeds.iter().filter(|user| is_test_code(user)).chain(reach.tests().map(|found| &found.how.user));
+        let tests: Vec<&Symbol> = tests.collect();
+        let (verb, score) = (if gone.id.is_top_level() { "imported" } else { "named" }, Some(HIGHEST_RISK));
+        let names: Vec<String> = seeds.iter().take(NAMED_USERS).map(name).collect();
+        let note = format!(
+            "high {HIGHEST_RISK:.2}: removed, but still {verb} by {}{}; {}",
+            names.join(", "),
+            if seeds.len() > NAMED_USERS { " and more" } else { "" },
+            counted(tests.len(), "test"),
+        );
+        findings.rated.push(Entry { note, score, ..brief(gone) });
+        for (user, line) in users.iter().filter(|(user, _)| !is_test_code(user)) {
+            // The changed ones are seen already. Scripts share one id, so a top level is never taken for seen.
+            if user.id.is_top_level() || findings.seen.insert(user.id) {
+                let note = format!("names {}, which is gone", name(gone));
+                findings.users.push(Entry { lines: vec![*line], note, score, ..brief(user) });
+            }
         }
-        entries.sort_by_key(|(rank, _)| *rank);
-        Ok(entries.into_iter().map(|(_, entry)| entry).collect())
+        findings.tests.extend(tests.into_iter().filter(|test| findings.seen.insert(test.id)).cloned());
+        Ok(())
     }
 
     /// Those flows, and for each changed symbol the criticality of the most critical.

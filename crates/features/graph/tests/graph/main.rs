@@ -3,6 +3,7 @@
 #![expect(clippy::unwrap_used, reason = "tests")]
 
 mod answers;
+mod dead;
 mod guarded;
 mod languages;
 mod review;
