@@ -23,6 +23,8 @@ pub(crate) fn all(models: Arc<dyn Accounts>) -> Vec<Box<dyn Extension>> {
         Box::new(hilt_search::Search),
         Box::new(hilt_graph::CodeGraph),
         Box::new(hilt_lsp::LanguageServers),
+        // After all that rewrites a call, and after the language servers have seen what the model wrote.
+        Box::new(hilt_hooks::UserHooks),
         Box::new(hilt_todo::Todo),
         Box::new(hilt_question::Questions),
         Box::new(hilt_toolbox::Toolbox),

@@ -8,10 +8,16 @@ use std::collections::BTreeSet;
 use hilt_sys::AbsPath;
 use serde_json::{Value, json};
 
-use crate::{Agent, Content, Scope, SettingsFile, Sources};
+use crate::{Agent, Content, Error, Location, Scope, SettingsFile, Sources};
 
-/// The settings that are an object with an entry for each thing to run.
-const KEYS: [(Agent, &str); 1] = [(Agent::Hilt, "lsp")];
+/// The keys that are an object with an entry for each thing to run, and the files that have them.
+const KEYS: [(Agent, Content, &str); 4] = [
+    (Agent::Hilt, Content::Settings, "lsp"),
+    (Agent::Hilt, Content::Hooks, HOOKS),
+    (Agent::Damocles, Content::Hooks, HOOKS),
+    (Agent::Claude, Content::Settings, HOOKS),
+];
+const HOOKS: &str = "hooks";
 
 #[derive(Clone, Debug)]
 pub struct Program {
@@ -52,21 +58,67 @@ impl Program {
 
 /// All that the project's files have at this moment, trusted or not. A file that cannot be read has none.
 pub fn in_project(sources: &Sources) -> Vec<Program> {
+    not_accepted(sources, &Accepted::NONE, |_| true)
+}
+
+/// Those that are withheld from other files than hilt's settings.
+pub(crate) fn withheld_hooks(sources: &Sources) -> Vec<Program> {
+    if sources.is_trusted { not_accepted(sources, &sources.accepted, |key| key == HOOKS) } else { Vec::new() }
+}
+
+fn not_accepted(sources: &Sources, accepted: &Accepted, is_wanted: impl Fn(&str) -> bool) -> Vec<Program> {
     let mut programs = Vec::new();
-    for location in sources.existing(|scope, content| scope == Scope::Project && content == Content::Settings) {
-        if let Ok(mut file) = SettingsFile::read(location.path) {
-            programs.extend(withhold(&mut file, location.agent, &Accepted::NONE));
+    for content in [Content::Settings, Content::Hooks] {
+        for Location { path, agent, .. } in sources.existing(|scope, ours| scope == Scope::Project && ours == content) {
+            if let Some(mut file) = keys(agent, content).any(&is_wanted).then(|| read(path, content).ok()).flatten() {
+                programs.extend(withhold(&mut file, agent, content, accepted));
+            }
         }
     }
     programs
 }
 
+/// The files that may have hooks, without those that are not accepted.
+pub fn hook_files(sources: &Sources) -> Result<Vec<(Scope, SettingsFile)>, Error> {
+    let mut files = Vec::new();
+    for content in [Content::Hooks, Content::Settings] {
+        for Location { path, agent, scope, .. } in sources.find(content) {
+            if keys(agent, content).any(|key| key == HOOKS) {
+                let mut file = read(path, content)?;
+                withhold(
+                    &mut file,
+                    agent,
+                    content,
+                    if scope == Scope::User { &Accepted::All } else { &sources.accepted },
+                );
+                files.push((scope, file));
+            }
+        }
+    }
+    Ok(files)
+}
+
+fn keys(agent: Agent, content: Content) -> impl Iterator<Item = &'static str> {
+    KEYS.into_iter().filter(move |row| (row.0, row.1) == (agent, content)).map(|(.., key)| key)
+}
+
+/// A file of hooks may have its events at the top.
+fn read(path: AbsPath, content: Content) -> Result<SettingsFile, Error> {
+    let mut file = SettingsFile::read(path)?;
+    let values = file.values_mut();
+    if content == Content::Hooks && !values.contains_key(HOOKS) {
+        let events = std::mem::take(values).into_iter().filter(|(_, value)| !value.is_string()).collect();
+        values.insert(HOOKS.to_owned(), Value::Object(events));
+    }
+    Ok(file)
+}
+
 /// Takes those out of a project's file that are not accepted.
-pub(crate) fn withhold(file: &mut SettingsFile, agent: Agent, accepted: &Accepted) -> Vec<Program> {
+pub(crate) fn withhold(file: &mut SettingsFile, agent: Agent, content: Content, accepted: &Accepted) -> Vec<Program> {
     let (path, mut withheld) = (file.path().clone(), Vec::new());
-    for (_, key) in KEYS.iter().filter(|(owner, _)| *owner == agent) {
+    for key in keys(agent, content) {
         let values = file.values_mut();
-        let Some(Value::Object(entries)) = values.get_mut(*key) else { continue };
+        let Some(Value::Object(entries)) = values.get_mut(key) else { continue };
         let count = entries.len();
         entries.retain(|id, entry| {
             let program = Program::new(&path, format!("{key}.{id}"), entry.clone());
@@ -76,7 +128,7 @@ pub(crate) fn withhold(file: &mut SettingsFile, agent: Agent, accepted: &Accepte
         });
         // An empty object would still replace the user's `false`.
         if count > 0 && entries.is_empty() {
-            values.shift_remove(*key);
+            values.shift_remove(key);
         }
     }
     withheld

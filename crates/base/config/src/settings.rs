@@ -49,7 +49,7 @@ impl Settings {
         for location in sources.find(Content::Settings).into_iter().filter(|location| location.agent == agent).rev() {
             let read = SettingsFile::read(location.path).map(|mut file| {
                 if location.scope == Scope::Project {
-                    withheld.extend(programs::withhold(&mut file, agent, &sources.accepted));
+                    withheld.extend(programs::withhold(&mut file, agent, Content::Settings, &sources.accepted));
                 }
                 files.push(file);
             });
@@ -58,6 +58,9 @@ impl Settings {
             if location.scope == Scope::User {
                 user_files = files.len();
             }
+        }
+        if agent == Agent::Hilt {
+            withheld.extend(programs::withheld_hooks(sources));
         }
         Ok(Self { lacks_a_file, withheld, ..Self::of(files, user_files, overrides) })
     }

@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use hilt_sys::{AbsPath, Dirs, Env, git::Repository};
 
-use self::Content::{Appendix, Commands, Instructions, Prompts, Settings, Skills};
+use self::Content::{Appendix, Commands, Hooks, Instructions, Prompts, Settings, Skills};
 use crate::programs::Accepted;
 use crate::vacancies;
 
@@ -12,6 +12,8 @@ use crate::vacancies;
 pub enum Content {
     /// A JSON file.
     Settings,
+    /// A JSON file.
+    Hooks,
     /// A folder of folders, each with a `SKILL.md`.
     Skills,
     /// A folder of Markdown files.
@@ -60,10 +62,11 @@ const SOURCES: [Source; 8] = {
         Source { agent: Agent::Hilt, tier: 0, folder: ".hilt", user_folders: &[Config("hilt")], contents: &[
             (Settings, "config.local.json"), (Settings, "config.json"), (Skills, "skills"), (Commands, "commands"),
             (Prompts, "prompts"), (Instructions, "AGENTS.md"), (Instructions, "CLAUDE.md"), (Appendix, "APPEND_SYSTEM.md"),
+            (Hooks, "hooks.json"),
         ] },
         Source { agent: Agent::Damocles, tier: 1, folder: ".damocles", user_folders: &[Home(".damocles")], contents: &[
             (Settings, "settings.local.json"), (Settings, "settings.json"), (Skills, "skills"), (Commands, "commands"),
-            (Instructions, "AGENTS.md"), (Instructions, "CLAUDE.md"),
+            (Instructions, "AGENTS.md"), (Instructions, "CLAUDE.md"), (Hooks, "hooks.json"),
         ] },
         Source { agent: Agent::Claude, tier: 2, folder: ".claude", user_folders: &[Variable("CLAUDE_CONFIG_DIR"), Home(".claude")], contents: &[
             (Settings, "settings.local.json"), (Settings, "settings.json"), (Skills, "skills"), (Commands, "commands"),

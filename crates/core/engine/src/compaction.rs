@@ -1,6 +1,6 @@
 //! Seeing a feature's compaction through. However it ends, it leaves one entry and one card.
 
-use hilt_ext::{Compacting, Compaction, PastResult, Pressure};
+use hilt_ext::{Compacting, Compaction, HostRef, PastResult, Pressure, Stage};
 use hilt_llm::Error;
 use hilt_protocol::{CompactionItem, CompactionReport, CompactionState, ItemBody, ItemId, Trigger, Usage};
 use hilt_store::{Kind, Stub};
@@ -42,6 +42,7 @@ impl Session {
         &self,
         Compacting { trigger, retry, work }: Compacting<'_>,
     ) -> Result<Result<(), Error>, hilt_store::Error> {
+        self.announce_compaction(Stage::Starting, trigger).await;
         let mut card = Card::start(self, trigger);
         let (entry, outcome) = match card.meter.measure(work).await {
             Ok(compaction) => (self.journal.lock().entry_for(compaction, card.report()), Ok(())),
@@ -51,7 +52,17 @@ impl Session {
             }
         };
         card.finish(entry)?;
+        if outcome.is_ok() {
+            self.announce_compaction(Stage::Done, trigger).await;
+        }
         Ok(outcome)
+    }
+
+    async fn announce_compaction(&self, stage: Stage, trigger: Trigger) {
+        let host: HostRef = self.shared();
+        for hooks in &self.setup().hooks {
+            hooks.on_compaction(stage, trigger, &host).await;
+        }
     }
 }
 

@@ -311,7 +311,7 @@ impl Host for Session {
 
 impl Session {
     #[expect(clippy::expect_used, reason = "a session exists only inside its Arc, and is borrowed from it")]
-    fn shared(&self) -> Arc<Self> {
+    pub(crate) fn shared(&self) -> Arc<Self> {
         self.this.upgrade().expect("the session is alive")
     }
 

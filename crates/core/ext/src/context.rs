@@ -24,6 +24,13 @@ pub struct Compacting<'a> {
     pub work: BoxFuture<'a, Result<Compaction, Error>>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Starting,
+    /// It has succeeded.
+    Done,
+}
+
 /// A change to [`Host::messages`](crate::Host::messages), which starts a new context. The log keeps everything.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Compaction {

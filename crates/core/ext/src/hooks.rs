@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use hilt_llm::{ModelChoice, Reply, ToolSpec};
-use hilt_protocol::{Always, Mode, Outcome, ToolStatus};
+use hilt_protocol::{Always, Mode, Outcome, ToolStatus, Trigger};
 
 use crate::{
     Charge, Command, CommandError, Compacting, Custody, Effect, Finding, Handler, HostRef, Input, Output, Permit,
-    Pressure, Quote, Terms, Tool, ToolCall, ToolError, Trip, Verdict, Workspace, config,
+    Pressure, Quote, Stage, Terms, Tool, ToolCall, ToolError, Trip, Verdict, Workspace, config,
 };
 
 pub trait Extension: Send + Sync {
@@ -84,6 +84,9 @@ pub trait Hooks: Send + Sync {
         None
     }
 
+    /// The compaction waits for it, whichever feature makes it.
+    async fn on_compaction(&self, _stage: Stage, _trigger: Trigger, _host: &HostRef) {}
+
     /// Sends a request to another model, or after a failure to one more. The context stays. The first answer wins.
     fn route(&self, _trip: Trip<'_>, _host: &HostRef) -> Option<ModelChoice> {
         None
@@ -115,6 +118,11 @@ pub trait Hooks: Send + Sync {
 
     /// Asked for each call that is judged.
     fn terms(&self, _host: &HostRef) -> Option<Terms> {
+        None
+    }
+
+    /// A call is about to be put to the user. An allow or a deny answers in their place, and the first answer wins.
+    async fn before_asking(&self, _call: &ToolCall, _title: &str, _host: &HostRef) -> Option<Verdict> {
         None
     }
 

@@ -24,7 +24,7 @@ mod verdict;
 pub use accounts::{Accounts, KeyRequest, Login, SignIn};
 pub use anchor::{Anchor, AnchorKind, Mark};
 pub use command::{Command, CommandError, Response, Timing};
-pub use context::{Compacting, Compaction, Contents, Origin, PastResult, Pressure};
+pub use context::{Compacting, Compaction, Contents, Origin, PastResult, Pressure, Stage};
 pub use effect::{Effect, Exec};
 pub use hilt_config as config;
 pub use hilt_llm as llm;

@@ -47,6 +47,13 @@ impl Run {
     }
 
     async fn consult_user(&self, call: &ToolCall, prepared: &Prepared, verdict: &Verdict) -> Result<(), Rejection> {
+        for hooks in &self.session.setup().hooks {
+            if let Some(settled) =
+                hooks.before_asking(call, &prepared.title, &self.host).await.as_ref().and_then(settle)
+            {
+                return settled.map(drop);
+            }
+        }
         let mut reason = verdict.reason.clone();
         loop {
             let prompt = PromptBody::Approval {
