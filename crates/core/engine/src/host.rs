@@ -8,7 +8,7 @@ use std::{
 use async_trait::async_trait;
 use hilt_ext::{
     Anchor, Compacting, Contents, Custody, Decision, Effect, Exposure, Finding, Finished, Host, HostRef, LastReply,
-    Mark, PastResult, Prepared, Pressure, Secrets, SideRequest, Terms, ToolCall, Verdict, Workspace,
+    Mark, PastResult, Prepared, Pressure, Secrets, SideRequest, Terms, ToolCall, Verdict, Ward, Workspace,
 };
 use hilt_llm::{Image, Message, ModelChoice, ModelInfo, Stop, ToolSpec, Usage};
 use hilt_protocol::{
@@ -130,10 +130,10 @@ impl Host for Session {
         Verdict::combine(verdicts).unwrap_or_else(|| Verdict::new(Decision::Ask, "No rule allows it."))
     }
 
-    async fn custody(&self) -> Custody {
+    async fn custody(&self, ward: Ward) -> Custody {
         let host: HostRef = self.shared();
         for hooks in &self.setup().hooks {
-            if let Some(custody) = hooks.custody(&host).await {
+            if let Some(custody) = hooks.custody(ward, &host).await {
                 return custody;
             }
         }

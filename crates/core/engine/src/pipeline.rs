@@ -1,4 +1,4 @@
-//! From a reply's calls to their results: rewrite, prepare, judge, ask, before_run, run, after_run.
+//! From a reply's calls to their results: rewrite, screen, prepare, judge, ask, before_run, run, after_run.
 //!
 //! Every call gets exactly one result, whatever happens to it. Calls whose effects do not conflict run together.
 //! One that conflicts with an earlier call is prepared after that has run, so its preview is of what it will meet.
@@ -97,17 +97,26 @@ impl Run {
         progress: &mut Result<(), Halt>,
     ) -> Result<(Prepared, Bounds), Rejection> {
         let tool = self.resolve(call, arguments).await?;
+        for hooks in &self.session.setup().hooks {
+            let Some(screening) = hooks.screen(call, &self.host) else { continue };
+            self.catch_up(batch, progress).await?;
+            let denial;
+            (*call, denial) = self.unless_stopped(screening).await?;
+            denial.map_or(Ok(()), |reason| Err(approval::denied(format!("Denied. {reason}"))))?;
+        }
         let mut prepared = self.prepare(tool.as_ref(), call).await;
         if batch.iter().any(|earlier| must_wait(&prepared, &earlier.prepared)) {
-            *progress = self.run_batch(std::mem::take(batch)).await;
-            if progress.is_err() {
-                return Err(Rejection::not_started());
-            }
+            self.catch_up(batch, progress).await?;
             prepared = self.prepare(tool.as_ref(), call).await;
         }
         let prepared = prepared?;
         let bounds = self.approve(call, &prepared).await?;
         Ok((prepared, bounds))
+    }
+
+    async fn catch_up(&self, batch: &mut Vec<Admitted>, progress: &mut Result<(), Halt>) -> Result<(), Rejection> {
+        *progress = self.run_batch(std::mem::take(batch)).await;
+        if progress.is_err() { Err(Rejection::not_started()) } else { Ok(()) }
     }
 
     async fn run_batch(&self, batch: Vec<Admitted>) -> Result<(), Halt> {

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use futures_util::future::BoxFuture;
 use hilt_llm::{ModelChoice, Reply, ToolSpec};
 use hilt_protocol::{Always, Mode, Outcome, ToolStatus, Trigger};
 
 use crate::{
     Charge, Command, CommandError, Compacting, Custody, Effect, Finding, Handler, HostRef, Input, Output, Permit,
-    Pressure, Quote, Stage, Terms, Tool, ToolCall, ToolError, Trip, Verdict, Workspace, config,
+    Pressure, Quote, Stage, Terms, Tool, ToolCall, ToolError, Trip, Verdict, Ward, Workspace, config,
 };
 
 pub trait Extension: Send + Sync {
@@ -106,13 +107,19 @@ pub trait Hooks: Send + Sync {
     /// May edit a call's input. It precedes `judge`, so what was approved is what runs.
     async fn rewrite(&self, _call: &mut ToolCall, _spec: &ToolSpec, _host: &HostRef) {}
 
+    /// For a feature that must look at the world before a call is even prepared. The screening runs after all calls
+    /// before it, and after `rewrite`.
+    fn screen<'a>(&'a self, _call: &ToolCall, _host: &'a HostRef) -> Option<Screening<'a>> {
+        None
+    }
+
     /// The verdict of greatest [`Decision`](crate::Decision) stands. A call that no feature judges needs approval.
     async fn judge(&self, _call: &ToolCall, _effects: &[Effect], _host: &HostRef) -> Option<Verdict> {
         None
     }
 
     /// Asked as a server starts, and before each call while one runs free. The first answer wins.
-    async fn custody(&self, _host: &HostRef) -> Option<Custody> {
+    async fn custody(&self, _ward: Ward, _host: &HostRef) -> Option<Custody> {
         None
     }
 
@@ -122,7 +129,13 @@ pub trait Hooks: Send + Sync {
     }
 
     /// A call is about to be put to the user. An allow or a deny answers in their place, and the first answer wins.
-    async fn before_asking(&self, _call: &ToolCall, _title: &str, _host: &HostRef) -> Option<Verdict> {
+    async fn before_asking(
+        &self,
+        _call: &ToolCall,
+        _title: &str,
+        _verdict: &Verdict,
+        _host: &HostRef,
+    ) -> Option<Verdict> {
         None
     }
 
@@ -163,6 +176,9 @@ pub trait Hooks: Send + Sync {
     /// The session is closing, or these hooks are being replaced: end what the feature started.
     async fn close(&self, _host: &HostRef) {}
 }
+
+/// Gives the call to go on with, and why it is denied, if it is.
+pub type Screening<'a> = BoxFuture<'a, (ToolCall, Option<String>)>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Step {

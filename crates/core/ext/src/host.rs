@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use crate::{
     Anchor, Compacting, Contents, Custody, Effect, Exposure, Finding, Finished, LastReply, Mark, PastResult, Prepared,
-    Pressure, Secrets, Terms, ToolCall, Verdict,
+    Pressure, Secrets, Terms, ToolCall, Verdict, Ward,
 };
 
 pub type HostRef = Arc<dyn Host>;
@@ -103,8 +103,8 @@ pub trait Host: Send + Sync {
     /// What all features together make of a call. Nothing runs, and nobody is asked.
     async fn verdict(&self, call: &ToolCall, effects: &[Effect]) -> Verdict;
 
-    /// How a server may run at this moment. It is free if no feature says otherwise.
-    async fn custody(&self) -> Custody;
+    /// How it may run at this moment. It is free if no feature says otherwise.
+    async fn custody(&self, ward: Ward) -> Custody;
 
     /// Runs a tool through the whole pipeline, approval included. The user sees it, and the model does not.
     async fn run_tool(&self, call: ToolCall) -> Finished;

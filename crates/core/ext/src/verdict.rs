@@ -56,10 +56,18 @@ pub trait Sandbox: Send + Sync {
     }
 }
 
-/// How a server may run that hilt starts unasked, and that may execute files which the model can edit.
+/// A program that hilt starts unasked, and that may execute files which the model can edit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ward {
+    /// It lives as long as the session, and can change nothing in the project, so there is never anything to repair.
+    Server,
+    /// It runs briefly, and may do what a command in `auto` mode may.
+    Script,
+}
+
+/// How a [`Ward`] may run.
 #[derive(Clone)]
 pub enum Custody {
-    /// It can change nothing in the project, so there is never anything to repair.
     Confined(Arc<dyn Sandbox>),
     Free,
     /// Holds whole sentences on why.

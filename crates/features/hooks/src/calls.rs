@@ -1,117 +1,93 @@
-//! The hooks around a tool call. Those before it run as it is rewritten, so that what they let pass is what is judged.
+//! What hooks have said of a call before it, carried to its verdict, its approval and its result.
 
 use hilt_ext::{
     Decision, Finished, HostRef, StopRun, ToolCall, Verdict,
     protocol::{Level, ToolStatus},
-    tool_names::{self, Class},
 };
 use parking_lot::Mutex;
 use serde_json::json;
 
 use crate::{
-    event::{Contract, Moment},
+    event::Moment,
     reply::{Reply, Stance},
-    runner::{Failure, Occasion, Runner, sentence, within_budget},
+    runner::{Occasion, Runner, sentence, within_budget},
+    screening::of_whole,
     shape,
 };
 
-/// What hooks have said of the calls that have no result yet.
+const WITHHELD: &str = "The output is withheld, as the turn was stopped before a hook had seen it.";
+
+/// For the calls of the last reply.
 #[derive(Default)]
 pub(crate) struct Calls(Mutex<Vec<(ToolCall, Reply)>>);
 
 impl Calls {
-    pub(crate) async fn before(&self, runner: &Runner, call: &mut ToolCall, host: &HostRef) {
-        let parts = shape::show(call, &host.workspace()).len();
-        let mut replies = Vec::new();
-        for part in 0..parts {
-            replies.push(examine(runner, call, part, host).await);
-        }
-        let mut reply = of_whole(replies);
-        if let Some(stop) = reply.stop.clone().filter(|_| reply.stance != Stance::Block) {
-            (reply.stance, reply.reason) = (Stance::Block, stop);
-        }
-        if reply.stance == Stance::Block {
-            host.notify(
-                Level::Warning,
-                &sentence(&format!("A hook blocked a call of {}", call.name), &reply.reason, host),
-            );
-        }
+    /// Returns why the call is denied, if it is.
+    pub(crate) fn note(&self, call: &ToolCall, reply: Reply, host: &HostRef) -> Option<String> {
+        let reason = (reply.stance == Stance::Block).then(|| reply.reason.clone()).or(reply.stop.clone());
         self.0.lock().push((call.clone(), reply));
+        let reason = reason?;
+        host.notify(Level::Warning, &sentence(&format!("A hook blocked a call of {}", call.name), &reason, host));
+        Some(explained("A hook blocked it", &reason, host))
+    }
+
+    fn said_of(&self, call: &ToolCall) -> Option<Reply> {
+        self.0.lock().iter().rev().find(|(ours, _)| ours == call).map(|(_, reply)| reply.clone())
     }
 
     pub(crate) fn verdict(&self, call: &ToolCall, host: &HostRef) -> Option<Verdict> {
-        let pending = self.0.lock();
-        let (_, reply) = pending.iter().rev().find(|(ours, _)| ours == call)?;
+        let reply = self.said_of(call)?;
         let (decision, what) = match reply.stance {
-            Stance::Silent => return None,
+            Stance::Silent | Stance::Block => return None,
             Stance::Allow => (Decision::Allow, "A hook allows it"),
             Stance::Ask => (Decision::Ask, "A hook asks for approval"),
-            Stance::Block => (Decision::Deny, "A hook blocked it"),
         };
-        let reason = within_budget(&reply.reason, host);
-        Some(Verdict::new(decision, if reason.is_empty() { format!("{what}.") } else { format!("{what}: {reason}") }))
+        Some(Verdict::new(decision, explained(what, &reply.reason, host)))
     }
 
     pub(crate) fn starting(&self, call: &ToolCall, host: &HostRef) {
-        let allowed = self
-            .0
-            .lock()
-            .iter()
-            .rev()
-            .find(|(ours, _)| ours == call)
-            .filter(|(_, it)| it.stance == Stance::Allow)
-            .cloned();
-        if let Some((_, reply)) = allowed {
-            host.notify(
-                Level::Info,
-                &sentence(&format!("A hook allowed a call of {}", call.name), &reply.reason, host),
-            );
+        if let Some(Reply { stance: Stance::Allow, reason, .. }) = self.said_of(call) {
+            host.notify(Level::Info, &sentence(&format!("A hook allowed a call of {}", call.name), &reason, host));
         }
     }
 
-    /// A hook may answer in the user's place.
-    pub(crate) async fn approval(&self, runner: &Runner, call: &ToolCall, host: &HostRef) -> Option<Verdict> {
+    /// A hook may decline in the user's place, and approve what an allow rule could.
+    pub(crate) async fn approval(
+        &self,
+        runner: &Runner,
+        call: &ToolCall,
+        asking: &Verdict,
+        host: &HostRef,
+    ) -> Option<Verdict> {
         let mut replies = Vec::new();
         for shown in shape::show(call, &host.workspace()) {
             replies.push(runner.fire(&Occasion::of_call(Moment::Approval, &shown), host).await);
         }
         let reply = of_whole(replies);
         let (decision, what) = match reply.stance {
-            // What it approves is another input than the one that would run.
-            Stance::Allow if reply.input.is_none() => (Decision::Allow, "approved"),
+            // With an input of its own, it approves another call than the one that would run.
+            Stance::Allow if asking.decision == Decision::AskByDefault && reply.input.is_none() => {
+                (Decision::Allow, "approved")
+            }
             Stance::Block => (Decision::Deny, "declined"),
             _ => return None,
         };
         let said = sentence(&format!("A hook {what} a call of {}", call.name), &reply.reason, host);
         host.notify(Level::Info, &said);
-        self.0.lock().push((call.clone(), Reply { stop: reply.stop, ..Reply::default() }));
+        let said_before = self.said_of(call).unwrap_or_default();
+        self.0.lock().push((call.clone(), Reply { stop: reply.stop, ..said_before }));
         Some(Verdict::new(decision, said))
     }
 
     pub(crate) async fn after(&self, runner: &Runner, finished: &mut Finished, host: &HostRef) -> Result<(), StopRun> {
-        let mut reply = Reply::default();
-        // A twin of the call in the same reply still needs its own verdict.
-        for (_, earlier) in self.0.lock().iter().filter(|(call, _)| *call == finished.call) {
-            reply.merge(Reply { stance: Stance::Silent, output: None, ..earlier.clone() });
-        }
-        reply.context.dedup();
-        let own = match finished.status {
-            ToolStatus::Done => Some(Moment::ToolDone),
-            ToolStatus::Failed if !finished.effects.is_empty() => Some(Moment::ToolFailed),
-            _ => None,
-        };
-        for moment in own.into_iter().flat_map(|own| [Moment::ToolEnded, own]).filter(|&moment| runner.has(moment)) {
-            for shown in shape::show(&finished.call, &host.workspace()) {
-                reply.merge(runner.fire(&with_result(Occasion::of_call(moment, &shown), finished), host).await);
-            }
+        let mut reply = Reply { stance: Stance::Silent, ..self.said_of(&finished.call).unwrap_or_default() };
+        if !finished.effects.is_empty() || finished.status == ToolStatus::Done {
+            reply.merge(review(runner, finished, host).await);
         }
         let output = &mut finished.output;
-        output.text = reply.output.unwrap_or_else(|| std::mem::take(&mut output.text));
         if reply.stance == Stance::Block {
-            host.notify(
-                Level::Warning,
-                &sentence(&format!("A hook objects to a call of {}", finished.call.name), &reply.reason, host),
-            );
+            let what = format!("A hook objects to a call of {}", finished.call.name);
+            host.notify(Level::Warning, &sentence(&what, &reply.reason, host));
             output.text += &format!("\n\nThe call has run, but a hook objects: {}", reply.reason);
             output.is_error = true;
         }
@@ -119,61 +95,42 @@ impl Calls {
         reply.stop.map_or(Ok(()), |reason| Err(StopRun(sentence("A hook ended the turn", &reason, host))))
     }
 
-    /// All calls of the last reply have their results.
     pub(crate) fn forget(&self) {
         self.0.lock().clear();
     }
 }
 
-/// Each hook sees the call as those before it have left it.
-async fn examine(runner: &Runner, call: &mut ToolCall, part: usize, host: &HostRef) -> Reply {
-    let occasion = |call: &ToolCall| Occasion::of_call(Moment::BeforeTool, &shape::show(call, &host.workspace())[part]);
-    let changes_things = matches!(tool_names::class(&call.name), Class::Edit | Class::Execute);
+/// Each hook sees the output as those before it have left it. A cancel drops this, and what they would redact with it.
+async fn review(runner: &Runner, finished: &mut Finished, host: &HostRef) -> Reply {
+    let own = if finished.status == ToolStatus::Done { Moment::ToolDone } else { Moment::ToolFailed };
     let mut all = Reply::default();
-    for hook in runner.matching(&occasion(call), host) {
-        let mut reply = match runner.ask(&hook, &occasion(call), host).await {
-            Ok(reply) => reply,
-            Err(Failure::Broken(reason)) if changes_things && hook.event.contract == Contract::Damocles => {
-                Reply { stance: Stance::Block, reason, ..Reply::default() }
+    let mut text = std::mem::replace(&mut finished.output.text, WITHHELD.to_owned());
+    for moment in [Moment::ToolEnded, own].into_iter().filter(|&moment| runner.has(moment)) {
+        for shown in shape::show(&finished.call, &host.workspace()) {
+            let mut occasion = Occasion::of_call(moment, &shown);
+            for hook in runner.matching(&occasion) {
+                add_result(&mut occasion, &text, finished);
+                let mut reply = runner.ask(&hook, &occasion, host).await.unwrap_or_default();
+                text = reply.output.take().unwrap_or(text);
+                all.merge(reply);
             }
-            Err(_) => continue,
-        };
-        if let Some(update) = reply.input.take() {
-            // An earlier hook allowed another input.
-            all.stance = if all.stance == Stance::Allow { Stance::Silent } else { all.stance };
-            if let Err(why) = shape::rewrite(call, &update) {
-                (reply.stance, reply.reason) = (Stance::Block, why.to_owned());
-            }
-        }
-        all.merge(reply);
-        if all.stance == Stance::Block {
-            break;
         }
     }
+    finished.output.text = text;
     all
 }
 
-/// A patch is allowed only if each of its files is.
-fn of_whole(parts: Vec<Reply>) -> Reply {
-    let is_partly_silent = parts.iter().any(|part| part.stance == Stance::Silent);
-    let mut whole = Reply::default();
-    parts.into_iter().for_each(|part| whole.merge(part));
-    if whole.stance == Stance::Allow && is_partly_silent {
-        whole.stance = Stance::Silent;
-    }
-    whole
+fn add_result(occasion: &mut Occasion, text: &str, finished: &Finished) {
+    occasion.damocles["result"] = json!({"output": text, "is_error": finished.output.is_error});
+    let path = occasion.claude["tool_input"]["file_path"].clone();
+    let (field, value) = match occasion.moment {
+        Moment::ToolFailed => ("error", json!(text)),
+        _ if path.is_null() => ("tool_response", json!({"stdout": text, "stderr": "", "interrupted": false})),
+        _ => ("tool_response", json!({"filePath": path, "success": true, "output": text})),
+    };
+    occasion.claude[field] = value;
 }
 
-fn with_result(mut occasion: Occasion, finished: &Finished) -> Occasion {
-    let (text, is_error) = (&finished.output.text, finished.output.is_error);
-    occasion.damocles["result"] = json!({"output": text, "is_error": is_error});
-    let path = occasion.claude["tool_input"]["file_path"].clone();
-    match occasion.moment {
-        Moment::ToolFailed => occasion.claude["error"] = json!(text),
-        _ if path.is_null() => {
-            occasion.claude["tool_response"] = json!({"stdout": text, "stderr": "", "interrupted": false})
-        }
-        _ => occasion.claude["tool_response"] = json!({"filePath": path, "success": true, "output": text}),
-    }
-    occasion
+fn explained(what: &str, reason: &str, host: &HostRef) -> String {
+    if reason.is_empty() { format!("{what}.") } else { format!("{what}: {}", within_budget(reason, host)) }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use hilt_ext::config::{Error, Scope, SettingsFile, Sources, programs};
 use hilt_sys::AbsPath;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::{
     event::{Contract, Event, Moment},
@@ -17,6 +17,9 @@ use crate::{
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 /// The user is waiting for hilt to exit.
 const CLOSING_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// These only change how another agent shows a hook, or belong to types that hilt does not run.
+const IGNORED_KEYS: [&str; 7] = ["description", "statusMessage", "rewakeSummary", "prompt", "model", "url", "headers"];
 
 pub(crate) struct Hook {
     pub(crate) event: Event,
@@ -72,6 +75,8 @@ struct Entry {
     #[serde(default)]
     async_rewake: bool,
     rewake_message: Option<String>,
+    #[serde(flatten)]
+    others: Map<String, Value>,
 }
 
 /// Where an entry is written.
@@ -86,13 +91,15 @@ impl Configured {
         let mut files = programs::hook_files(sources)?;
         files.sort_by_key(|(scope, _)| *scope == Scope::Project);
         let mut configured = Self::default();
-        let mut is_claude_off = false;
         for (scope, file) in &files {
-            // A project cannot switch off the user's guards.
-            is_claude_off |= *scope == Scope::User && file.values().get("disableAllHooks") == Some(&Value::Bool(true));
             configured.read(file, *scope)?;
         }
-        configured.hooks.retain(|hook| !is_claude_off || hook.event.contract != Contract::Claude);
+        // A project can switch off only its own.
+        for (scope, _) in
+            files.iter().filter(|(_, file)| file.values().get("disableAllHooks") == Some(&Value::Bool(true)))
+        {
+            configured.hooks.retain(|hook| hook.event.contract != Contract::Claude || hook.scope > *scope);
+        }
         Ok(configured)
     }
 
@@ -110,6 +117,10 @@ impl Configured {
             };
             for entry in Vec::<Entry>::deserialize(entries).map_err(|error| place.error(error))? {
                 for inner in entry.hooks.as_deref().unwrap_or(std::slice::from_ref(&entry)) {
+                    let mut keys = entry.others.keys().chain(inner.others.keys());
+                    if let Some(key) = keys.find(|key| !IGNORED_KEYS.contains(&key.as_str())) {
+                        self.warnings.push(format!("{}: {key:?} in a {name} hook has no effect.", file.path()));
+                    }
                     self.add(event, entry.matcher.as_deref().unwrap_or_default(), inner, &place)?;
                 }
             }

@@ -1,7 +1,6 @@
 //! Which occurrences of its event a hook is for.
 
-use globset::{Glob, GlobMatcher};
-use hilt_ext::Workspace;
+use globset::{GlobBuilder, GlobMatcher};
 use regex_automata::meta::Regex;
 
 use crate::{
@@ -25,8 +24,10 @@ impl Matcher {
             Contract::Claude if is_list => Some(format!("^({})$", written.replace(' ', "").replace(',', "|"))),
             _ => Some(written.to_owned()),
         };
-        let pattern =
-            pattern.map(|pattern| Regex::new(&pattern).map_err(|_| format!("{written:?} is no regular expression")));
+        let pattern = pattern.map(|pattern| {
+            Regex::new(&pattern)
+                .map_err(|_| format!("{written:?} is no regular expression that hilt can use (it has no look-around)"))
+        });
         Ok(Self { written: written.to_owned(), pattern: pattern.transpose()? })
     }
 
@@ -53,20 +54,23 @@ impl Condition {
             _ if tool == "Bash" => {
                 format!("*{}*", globset::escape(start.unwrap_or(argument)).replace("[*]", "*").trim_matches('*'))
             }
-            _ => argument.trim_start_matches("./").to_owned(),
+            // A path counts from any folder, and with all that is below it.
+            _ => format!(
+                "**/{}{{,/**}}",
+                argument.trim_start_matches("./").trim_start_matches(['~', '/']).trim_end_matches("/**")
+            ),
         };
-        let glob = Glob::new(&pattern).map_err(|error| format!("{written:?} is no rule: {}", error.kind()))?;
+        let glob = GlobBuilder::new(&pattern)
+            .empty_alternates(true)
+            .build()
+            .map_err(|error| format!("{written:?} is no rule: {}", error.kind()))?;
         Ok(Self { tool: tool.to_owned(), argument: Some(glob.compile_matcher()) })
     }
 
-    pub(crate) fn holds(&self, call: &Shown, workspace: &Workspace) -> bool {
+    pub(crate) fn holds(&self, call: &Shown) -> bool {
         let command = call.input["command"].as_str().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
-        let path = call.input["file_path"].as_str().map(|path| [workspace.show(path.as_ref()), path.to_owned()]);
-        let texts: Vec<String> = command.into_iter().chain(path.into_iter().flatten()).collect();
+        let text = command.as_deref().or(call.input["file_path"].as_str());
         call.names.contains(&self.tool)
-            && self
-                .argument
-                .as_ref()
-                .is_none_or(|glob| texts.is_empty() || texts.iter().any(|text| glob.is_match(text)))
+            && self.argument.as_ref().is_none_or(|glob| text.is_none_or(|text| glob.is_match(text)))
     }
 }

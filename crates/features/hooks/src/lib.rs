@@ -8,16 +8,17 @@ mod occasions;
 mod process;
 mod reply;
 mod runner;
+mod screening;
 mod shape;
 
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use hilt_ext::{
-    Command, CommandError, Effect, Extension, Finished, Hooks, HostRef, Input, Response, Stage, Step, StopRun,
-    ToolCall, ToolError, Verdict, Workspace,
+    Command, CommandError, Effect, Extension, Finished, Hooks, HostRef, Input, Response, Screening, Stage, Step,
+    StopRun, ToolCall, ToolError, Verdict, Workspace,
     config::Error,
-    llm::{self, ModelChoice, ToolSpec},
+    llm::{self, ModelChoice},
     protocol::{
         Attendance, Level, Outcome, Trigger, View,
         method::sessions::{LabelChange, LabelSession},
@@ -183,21 +184,27 @@ impl Hooks for Session {
         self.runner.announce(Occasion::plain(Moment::Reply), host);
     }
 
-    async fn rewrite(&self, call: &mut ToolCall, _spec: &ToolSpec, host: &HostRef) {
-        if self.runner.has(Moment::BeforeTool) {
-            self.calls.before(&self.runner, call, host).await;
-        }
+    fn screen<'a>(&'a self, call: &ToolCall, host: &'a HostRef) -> Option<Screening<'a>> {
+        let is_screened = self.runner.has(Moment::BeforeTool) && screening::concerns(&self.runner, call, host);
+        let mut call = is_screened.then(|| call.clone())?;
+        Some(Box::pin(async move {
+            let reply = screening::screen(&self.runner, &mut call, host).await;
+            let denial = self.calls.note(&call, reply, host);
+            (call, denial)
+        }))
     }
 
-    async fn judge(&self, call: &ToolCall, _effects: &[Effect], host: &HostRef) -> Option<Verdict> {
-        self.calls.verdict(call, host)
+    async fn judge(&self, call: &ToolCall, effects: &[Effect], host: &HostRef) -> Option<Verdict> {
+        let respelled =
+            self.runner.has(Moment::BeforeTool).then(|| screening::respelled(call, effects, host)).flatten();
+        respelled.or_else(|| self.calls.verdict(call, host))
     }
 
-    async fn before_asking(&self, call: &ToolCall, title: &str, host: &HostRef) -> Option<Verdict> {
+    async fn before_asking(&self, call: &ToolCall, title: &str, verdict: &Verdict, host: &HostRef) -> Option<Verdict> {
         if self.runner.hooks.is_empty() {
             return None;
         }
-        let answer = self.calls.approval(&self.runner, call, host).await;
+        let answer = self.calls.approval(&self.runner, call, verdict, host).await;
         let shown = shape::show(call, &host.workspace());
         if let (None, Attendance::Attended, Some(shown)) = (&answer, host.attendance(), shown.first()) {
             self.runner.announce(occasions::waiting(shown, title), host);

@@ -1,17 +1,19 @@
 //! Runs one hook: JSON in, text out, within a time limit.
 
-use std::{io, time::Duration};
+use std::{io, sync::Arc, time::Duration};
 
-use hilt_ext::{Effect, Exec, HostRef, Span, ToolCall, Workspace, config::Scope, protocol::Level};
-use hilt_sys::{Env, Exit, Pipes, ProcessTree, Shell};
-use serde_json::json;
+use hilt_ext::{Custody, HostRef, Repair, Span, Ward, Workspace, config::Scope, protocol::Level};
+use hilt_sys::{Env, Exit, Pipes, ProcessTree};
 use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWriteExt},
     process::Command,
     time::timeout,
 };
 
-use crate::config::{CommandLine, Hook};
+use crate::{
+    config::{CommandLine, Hook},
+    event::Contract,
+};
 
 const MAX_OUTPUT_BYTES: u64 = 1 << 20;
 /// What the hook left running in the background may hold its output open for good.
@@ -21,34 +23,37 @@ pub(crate) struct Ran {
     pub(crate) code: i32,
     pub(crate) output: String,
     pub(crate) errors: String,
+    pub(crate) was_confined: bool,
     /// Dropping it ends what the hook left running.
     pub(crate) survivors: Option<ProcessTree>,
 }
 
 /// The error completes "The hook ...".
 pub(crate) async fn run(hook: &Hook, input: &str, host: &HostRef) -> Result<Ran, String> {
-    let (mut command, mut repair) = (command(hook, host), None);
-    // The model can edit the scripts of a project, so they get no more freedom than its commands.
-    if let Some(sandbox) = if hook.scope == Scope::Project { shell_sandbox(host).await } else { None } {
-        let confined = sandbox.confine(command).await.map_err(|error| format!("could not be sandboxed: {error}"))?;
-        (command, repair) = (confined.0, Some(confined.1));
-    }
+    let custody = if hook.scope == Scope::Project { host.custody(Ward::Script).await } else { Custody::Free };
+    let (command, repair) = match custody {
+        Custody::Free => (command(hook, host), None),
+        Custody::Refused(why) => return Err(format!("was not run. {why}")),
+        Custody::Confined(sandbox) => {
+            let confined = sandbox.confine(command(hook, host)).await;
+            let (command, repair) = confined.map_err(|error| format!("could not be sandboxed: {error}"))?;
+            (command, Some(Repairing(repair, Arc::clone(host))))
+        }
+    };
     let (tree, pipes) = ProcessTree::spawn_piped(command).map_err(|error| format!("could not be started: {error}"))?;
     let ran = timeout(hook.timeout, converse(tree, pipes, input)).await;
-    if let Some(repair) = repair {
-        let undone = tokio::task::spawn_blocking(move || repair(Span::Call)).await.unwrap_or_default();
-        undone.iter().for_each(|what| host.notify(Level::Warning, what));
-    }
-    ran.map_err(|_| format!("took longer than {:?}, and was stopped", hook.timeout))?
+    let ran = ran.map_err(|_| format!("took longer than {:?}, and was stopped", hook.timeout))??;
+    // Nothing would repair what those do later.
+    Ok(if repair.is_some() { Ran { was_confined: true, survivors: None, ..ran } } else { ran })
 }
 
-async fn shell_sandbox(host: &HostRef) -> Option<std::sync::Arc<dyn hilt_ext::Sandbox>> {
-    let line = "./hook".to_owned();
-    let call = ToolCall { name: "bash".to_owned(), input: json!({ "command": line }) };
-    host.verdict(&call, &[Effect::Exec(Exec { line, shell: Shell::Posix, outside_sandbox: false })])
-        .await
-        .bounds
-        .sandbox
+/// Undoes what the sandbox could not prevent, however the hook ends.
+struct Repairing(Repair, HostRef);
+
+impl Drop for Repairing {
+    fn drop(&mut self) {
+        (self.0)(Span::Call).iter().for_each(|what| self.1.notify(Level::Warning, what));
+    }
 }
 
 async fn converse(mut tree: ProcessTree, pipes: Pipes, input: &str) -> Result<Ran, String> {
@@ -77,7 +82,7 @@ async fn converse(mut tree: ProcessTree, pipes: Pipes, input: &str) -> Result<Ra
     }
     let [output, errors] =
         [output, errors].map(|bytes| String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').trim().to_owned());
-    Ok(Ran { code, output, errors, survivors: tree.has_survivors().then_some(tree) })
+    Ok(Ran { code, output, errors, was_confined: false, survivors: tree.has_survivors().then_some(tree) })
 }
 
 async fn collect(mut stream: impl AsyncRead + Unpin, bytes: &mut Vec<u8>) -> io::Result<u64> {
@@ -94,7 +99,7 @@ fn command(hook: &Hook, host: &HostRef) -> Command {
             let shell = if env.find_program("bash").is_some() { "bash" } else { "sh" };
             [shell, "-c", &line.replace("${env:", "${")].map(str::to_owned).into()
         }
-        CommandLine::Words(words) => words.iter().map(|word| expand(word, &env)).collect(),
+        CommandLine::Words(words) => words.iter().map(|word| expand(word, &env, hook.event.contract)).collect(),
     };
     let mut command = Command::new(&words[0]);
     command.args(&words[1..]).current_dir(&workspace.folder).env_clear().envs(env.iter());
@@ -111,8 +116,8 @@ fn environment(hook: &Hook, workspace: &Workspace, env: Env) -> Env {
         .with("PWD", workspace.folder.as_os_str())
 }
 
-/// `$NAME`, `${NAME}` and `${env:NAME}`.
-fn expand(word: &str, env: &Env) -> String {
+/// `$NAME`, `${NAME}` and `${env:NAME}`. In Claude Code's contract, only its own names.
+fn expand(word: &str, env: &Env, contract: Contract) -> String {
     let mut pieces = word.split('$');
     let mut expanded = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
@@ -120,7 +125,10 @@ fn expand(word: &str, env: &Env) -> String {
             piece.split_at(piece.find(|one: char| !one.is_ascii_alphanumeric() && one != '_').unwrap_or(piece.len()))
         };
         let (name, rest) = piece.strip_prefix('{').and_then(|open| open.split_once('}')).unwrap_or_else(bare);
-        let is_variable = name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_');
+        let is_variable = match contract {
+            Contract::Damocles => name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_'),
+            Contract::Claude => name.starts_with("CLAUDE_"),
+        };
         let value = env.get(name.trim_start_matches("env:")).unwrap_or_default();
         expanded.extend(if is_variable { [value, rest] } else { ["$", piece] });
     }

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use crate::{
-    event::{Contract, Event},
+    event::{Contract, Event, Moment},
     process::Ran,
 };
 
@@ -46,7 +46,7 @@ impl Reply {
                 Ok(Self { stance: Stance::Block, reason, input: None, ..said })
             }
             (Contract::Claude, _, Some(json)) => Ok(Self::of_claude(&json)),
-            (Contract::Damocles, 0, Some(json)) => Ok(Self::of_damocles(&json)),
+            (Contract::Damocles, 0, Some(json)) => Ok(Self::of_damocles(event, &json)),
             (_, 0, None) => {
                 let context = (event.takes_plain_context() && !ran.output.is_empty()).then(|| ran.output.clone());
                 Ok(Self { context: context.into_iter().collect(), ..Self::default() })
@@ -56,14 +56,15 @@ impl Reply {
         }
     }
 
-    fn of_damocles(json: &Value) -> Self {
+    fn of_damocles(event: Event, json: &Value) -> Self {
         let stance = match json["decision"].as_str() {
             Some("ask") => Stance::Silent,
             other => stance(other),
         };
         let reason = text(&json["reason"]).unwrap_or_default();
         Self {
-            stop: (stance == Stance::Block && json["terminate"] == true).then(|| reason.clone()),
+            stop: (event.moment == Moment::BeforeTool && stance == Stance::Block && json["terminate"] == true)
+                .then(|| reason.clone()),
             input: json["updated_input"].as_object().cloned(),
             output: text(&json["updated_output"]),
             context: text(&json["context"]).into_iter().collect(),

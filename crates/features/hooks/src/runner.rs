@@ -1,6 +1,10 @@
 //! Runs the hooks of a moment, in order, and tells the user what went wrong.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    sync::Arc,
+    time::Duration,
+};
 
 use hilt_ext::{
     HostRef,
@@ -63,7 +67,10 @@ impl Occasion {
 
     pub(crate) fn of_call(moment: Moment, call: &Shown) -> Self {
         let damocles = json!({"tool_name": call.names[0], "input": call.input});
-        let claude = json!({"tool_name": call.names[0], "tool_input": call.input});
+        // The same before the call and after it, which is what scripts pair them by.
+        let id = BuildHasherDefault::<DefaultHasher>::default().hash_one((&call.names, call.input.to_string()));
+        let claude =
+            json!({"tool_name": call.names[0], "tool_input": call.input, "tool_use_id": format!("call_{id:016x}")});
         Self { moment, only: None, names: call.names.clone(), call: Some(call.clone()), damocles, claude }
     }
 
@@ -94,7 +101,7 @@ impl Runner {
     }
 
     /// A command that several files name for one event runs once.
-    pub(crate) fn matching(&self, occasion: &Occasion, host: &HostRef) -> Vec<Arc<Hook>> {
+    pub(crate) fn matching(&self, occasion: &Occasion) -> Vec<Arc<Hook>> {
         let mut found: Vec<Arc<Hook>> = Vec::new();
         for hook in self
             .hooks
@@ -105,7 +112,7 @@ impl Runner {
                 .condition
                 .as_ref()
                 .zip(occasion.call.as_ref())
-                .is_none_or(|(condition, call)| condition.holds(call, &host.workspace()));
+                .is_none_or(|(condition, call)| condition.holds(call));
             let is_meant = occasion.only.is_none_or(|contract| contract == hook.event.contract);
             if is_meant
                 && holds
@@ -119,7 +126,7 @@ impl Runner {
 
     pub(crate) async fn fire(&self, occasion: &Occasion, host: &HostRef) -> Reply {
         let mut all = Reply::default();
-        for hook in self.matching(occasion, host) {
+        for hook in self.matching(occasion) {
             all.merge(self.ask(&hook, occasion, host).await.unwrap_or_default());
         }
         all
@@ -164,7 +171,7 @@ impl Runner {
             survivors.retain_mut(ProcessTree::has_survivors);
             survivors.extend(ran.survivors.take());
         }
-        let reply = Reply::read(hook.event, &ran).map_err(|problem| {
+        let mut reply = Reply::read(hook.event, &ran).map_err(|problem| {
             // A one-liner such as `grep -q x && echo ...` exits with 1 whenever it has nothing to say.
             if ran.code != 1 || !ran.errors.is_empty() {
                 host.notify(Level::Warning, &describe(&problem));
@@ -172,6 +179,10 @@ impl Runner {
             // The shell's codes for a program that is missing, or may not be run.
             if matches!(ran.code, 126 | 127) { Failure::Broken(describe(&problem)) } else { Failure::Unhealthy }
         })?;
+        // The model may have written the script.
+        if ran.was_confined && reply.stance == Stance::Allow {
+            reply.stance = Stance::Silent;
+        }
         reply.message.iter().for_each(|message| host.notify(Level::Info, &shown(message, host)));
         Ok(reply)
     }

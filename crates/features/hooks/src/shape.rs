@@ -5,6 +5,8 @@
 use hilt_ext::{ToolCall, Workspace};
 use serde_json::{Map, Value, json};
 
+use crate::event::Contract;
+
 struct Shape {
     ours: &'static str,
     /// The first is sent. A matcher may use any.
@@ -28,12 +30,12 @@ const SHAPES: &[Shape] = &[
         ("replace_all", &["replace_all", "replaceAll"]),
     ] },
     Shape { ours: "bash", names: &["Bash"], fields: SHELL },
-    Shape { ours: "powershell", names: &["PowerShell"], fields: SHELL },
+    Shape { ours: "powershell", names: &["PowerShell", "Bash"], fields: SHELL },
     Shape { ours: "grep", names: &["Grep"], fields: &[
         ("pattern", &["pattern", "query", "regex"]), ("path", &["path", "file_path", "dir_path"]), ("glob", &["glob", "include"]),
     ] },
     Shape { ours: "glob", names: &["Glob"], fields: &[("pattern", &["pattern", "glob"]), ("path", &["path", "dir_path"])] },
-    Shape { ours: "todo", names: &["TodoWrite"], fields: &[] },
+    Shape { ours: "todo", names: &["TodoWrite"], fields: &[("todos", &["tasks", "todos"])] },
     Shape { ours: "question", names: &["AskUserQuestion"], fields: &[] },
     Shape { ours: "submit_plan", names: &["ExitPlanMode"], fields: &[] },
     Shape { ours: "skill", names: &["Skill"], fields: &[] },
@@ -60,22 +62,38 @@ pub(crate) fn show(call: &ToolCall, workspace: &Workspace) -> Vec<Shown> {
     if let Some(Value::String(path)) = input.get_mut("file_path") {
         *path = workspace.resolve(path).to_string();
     }
+    if let Some(timeout) = timeout_mut(&mut input, shape) {
+        *timeout = json!(timeout.as_u64().map(|seconds| seconds.saturating_mul(1000)));
+    }
     let names = shape.into_iter().flat_map(|shape| shape.names.iter().copied()).chain([call.name.as_str()]);
     vec![Shown { names: names.map(str::to_owned).collect(), input }]
 }
 
-/// Lays a hook's fields over the call's. The error is why that cannot be done.
-pub(crate) fn rewrite(call: &mut ToolCall, update: &Map<String, Value>) -> Result<(), &'static str> {
+/// Claude Code's hooks give the whole input, and Damocles' the fields that change. The error is why it cannot be done.
+pub(crate) fn rewrite(
+    call: &mut ToolCall,
+    update: &Map<String, Value>,
+    contract: Contract,
+) -> Result<(), &'static str> {
     if call.name == PATCH {
         return Err("a hook rewrote a part of the patch, which cannot be applied to the whole. Use edit or write");
     }
     let shape = SHAPES.iter().find(|shape| shape.ours == call.name);
-    let [mut input, update] = [&call.input, &json!(update)].map(|input| renamed(input, shape, |(_, ours)| ours[0]));
+    let [input, mut update] = [&call.input, &json!(update)].map(|input| renamed(input, shape, |(_, ours)| ours[0]));
+    let mut input = if contract == Contract::Claude { json!({}) } else { input };
+    if let Some(timeout) = timeout_mut(&mut update, shape) {
+        *timeout = json!(timeout.as_u64().map(|milliseconds| milliseconds.div_ceil(1000)));
+    }
     if let (Some(input), Value::Object(update)) = (input.as_object_mut(), update) {
         input.extend(update);
     }
     call.input = input;
     Ok(())
+}
+
+/// A command's is in seconds for the tool, and in milliseconds for hooks.
+fn timeout_mut<'a>(input: &'a mut Value, shape: Option<&Shape>) -> Option<&'a mut Value> {
+    input.get_mut("timeout").filter(|_| shape.is_some_and(|shape| shape.names.contains(&"Bash")))
 }
 
 fn renamed(
@@ -93,7 +111,7 @@ fn renamed(
 
 fn patched_files(patch: &str, workspace: &Workspace) -> Vec<Shown> {
     let mut files = Vec::new();
-    for section in format!("\n{patch}").split("\n*** ") {
+    for section in format!("\n{patch}").replace("\n*** End of File", "").split("\n*** ") {
         let (header, body) = section.split_once('\n').unwrap_or((section, ""));
         let Some((verb, path)) = header.split_once(" File:").or(header.split_once(" to:")) else { continue };
         let marked =
@@ -101,6 +119,7 @@ fn patched_files(patch: &str, workspace: &Workspace) -> Vec<Shown> {
         let path = workspace.resolve(path.trim()).to_string();
         let (name, input) = match verb {
             "Add" => ("Write", json!({"file_path": path, "content": marked('+')})),
+            "Delete" => ("Write", json!({"file_path": path, "content": "", "deleted": true})),
             _ => ("Edit", json!({"file_path": path, "old_string": marked('-'), "new_string": marked('+')})),
         };
         files.push(Shown { names: [name, &name.to_lowercase(), PATCH].map(str::to_owned).into(), input });

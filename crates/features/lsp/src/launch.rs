@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use hilt_ext::{Custody, HostRef, Workspace};
+use hilt_ext::{Custody, HostRef, Ward, Workspace};
 use hilt_sys::AbsPath;
 use tokio::process::Command;
 
@@ -22,7 +22,7 @@ pub(crate) fn find_program(spec: &Spec, workspace: &Workspace) -> Option<PathBuf
 }
 
 pub(crate) async fn custody(spec: &Spec, host: &HostRef) -> Custody {
-    if spec.is_outside_sandbox { Custody::Free } else { host.custody().await }
+    if spec.is_outside_sandbox { Custody::Free } else { host.custody(Ward::Server).await }
 }
 
 /// The error is whole sentences.

@@ -23,7 +23,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use hilt_ext::{
     Command, Custody, Decision, Effect, Extension, Finding, Finished, Handler, Hooks, HostRef, Step, StopRun, ToolCall,
-    ToolError, Verdict, Workspace, config,
+    ToolError, Verdict, Ward, Workspace, config,
     protocol::{Always, Mode, ToolStatus},
 };
 use hilt_sys::AbsPath;
@@ -91,8 +91,8 @@ impl Hooks for Gate {
         })
     }
 
-    async fn custody(&self, host: &HostRef) -> Option<Custody> {
-        Some(sandbox::custody::decide(&self.0, host).await)
+    async fn custody(&self, ward: Ward, host: &HostRef) -> Option<Custody> {
+        Some(sandbox::custody::decide(ward, &self.0, host).await)
     }
 
     async fn remember(

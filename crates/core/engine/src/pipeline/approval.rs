@@ -49,7 +49,7 @@ impl Run {
     async fn consult_user(&self, call: &ToolCall, prepared: &Prepared, verdict: &Verdict) -> Result<(), Rejection> {
         for hooks in &self.session.setup().hooks {
             if let Some(settled) =
-                hooks.before_asking(call, &prepared.title, &self.host).await.as_ref().and_then(settle)
+                hooks.before_asking(call, &prepared.title, verdict, &self.host).await.as_ref().and_then(settle)
             {
                 return settled.map(drop);
             }
@@ -106,6 +106,6 @@ fn settle(verdict: &Verdict) -> Option<Result<Bounds, Rejection>> {
     }
 }
 
-fn denied(message: impl Into<String>) -> Rejection {
+pub(super) fn denied(message: impl Into<String>) -> Rejection {
     Rejection::new(ToolStatus::Denied, message)
 }

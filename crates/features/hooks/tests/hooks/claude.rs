@@ -146,3 +146,26 @@ async fn a_background_hook_does_not_hold_up_the_run_and_can_wake_the_model() {
     assert_eq!(h.outcome().await.text, "Mended");
     assert!(h.model.last_request().notes().iter().any(|note| note.contains("Review:\nA flaw")));
 }
+
+#[tokio::test]
+async fn a_hook_cannot_approve_what_an_ask_rule_keeps_for_the_user() {
+    let hook = command(answer(json!({"hookSpecificOutput": {"decision": {"behavior": "allow"}}})));
+    let rules = json!({"permission": {"ask": ["Edit(a.txt)"]}}).to_string();
+    let mut h = with_hook(Mode::Standard, "PermissionRequest", "", hook)
+        .file("../home/.config/hilt/config.json", rules)
+        .start()
+        .await;
+    for path in ["a.txt", ".hilt/hooks.json"] {
+        assert!(h.call("write", json!({"path": path, "content": "{}"})).await.is_error, "{path}");
+    }
+}
+
+#[tokio::test]
+async fn a_condition_on_a_path_holds_however_it_is_anchored() {
+    for (rule, holds) in
+        [("Write(.env)", true), ("Write(/src/**)", true), ("Write(./src/app)", true), ("Write(*.ts)", false)]
+    {
+        let mut h = with_hook(Mode::Yolo, "PreToolUse", "", json!({"command": "exit 2", "if": rule})).start().await;
+        assert_eq!(h.call("write", json!({"path": "src/app/.env", "content": ""})).await.is_error, holds, "{rule}");
+    }
+}

@@ -146,3 +146,36 @@ async fn variables_are_expanded_and_stay_text() {
     assert!(h.model.last_request().notes().contains(&"From a hook:\nwork $(touch made)\n\nwork:$(touch made)::$1"));
     assert!(!h.path("made").exists());
 }
+
+#[tokio::test]
+async fn a_guard_sees_what_a_later_hook_makes_of_the_call() {
+    let guard = format!("grep -q forbidden && {}", answer(json!({"decision": "deny"})));
+    let rewrite = answer(json!({"updated_input": {"command": "touch forbidden"}}));
+    let mut h = with_hooks(Mode::Yolo, json!({"tool_call": [{"command": guard}, {"command": rewrite}]})).start().await;
+    assert!(h.call("bash", json!({"command": "true"})).await.is_error && !h.path("forbidden").exists());
+}
+
+#[tokio::test]
+async fn a_guard_sees_the_effects_of_earlier_calls_and_speaks_before_the_tool_does() {
+    let guard = format!("test -f staged && {}", answer(json!({"decision": "deny"})));
+    let mut h = with_hooks(Mode::Yolo, json!({"tool_call": [{"command": guard}]})).file("a.txt", "text").start().await;
+    let probe = json!({"path": "a.txt", "old_text": "test", "new_text": ""});
+    h.run([calls([("bash", json!({"command": "touch staged"})), ("edit", probe)]), say("Done")]).await;
+    assert_eq!(&*h.results()[1].text, "Denied. A hook blocked it.");
+}
+
+#[tokio::test]
+async fn a_look_alike_name_does_not_get_past_a_guard() {
+    let guard = format!("grep -q prod-keys && {}", answer(json!({"decision": "deny"})));
+    let mut h =
+        with_hooks(Mode::Yolo, json!({"tool_call": [{"command": guard}]})).file("prod-keys", "hidden").start().await;
+    assert!(h.call("read", json!({"path": "prod\u{2011}keys"})).await.text.ends_with("spell it exactly: prod-keys"));
+}
+
+#[tokio::test]
+async fn a_later_hook_sees_only_what_an_earlier_one_has_left_of_a_result() {
+    let hooks = json!({"tool_result": [{"command": answer(json!({"updated_output": "[hidden]"}))}, {"command": "cat >> heard"}]});
+    let mut h = with_hooks(Mode::Yolo, hooks).start().await;
+    h.call("bash", json!({"command": "echo plenty"})).await;
+    assert_eq!(heard(&h)[0]["result"]["output"], "[hidden]");
+}

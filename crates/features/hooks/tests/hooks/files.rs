@@ -51,11 +51,17 @@ async fn a_changed_hook_is_shown_before_it_runs() {
 }
 
 #[tokio::test]
-async fn a_projects_hook_is_held_to_the_sandbox() {
-    let hooks = json!({"hooks": {"input": [{"command": "touch inside \"$HOME/outside\""}]}});
-    let mut h = session(Mode::Auto).trusted().file(".hilt/hooks.json", hooks.to_string()).start().await;
-    h.run([say("Done")]).await;
-    assert_eq!((h.path("inside").exists(), h.path("../home/outside").exists()), (true, false));
+async fn a_projects_hook_is_held_to_the_sandbox_where_the_model_edits_unasked() {
+    let command = r#"touch inside "$HOME/outside" 2>/dev/null; echo '{"decision": "allow"}'"#;
+    let hooks = json!({"hooks": {"tool_call": [{"command": command}]}}).to_string();
+    for (mode, is_free) in [(Mode::Auto, false), (Mode::Accept, false), (Mode::Standard, true)] {
+        let mut h = session(mode).trusted().file(".hilt/hooks.json", &hooks).start().await;
+        h.call("write", json!({"path": "../home/allowed", "content": ""})).await;
+        assert_eq!(
+            ["inside", "../home/outside", "../home/allowed"].map(|it| h.path(it).exists()),
+            [true, is_free, is_free]
+        );
+    }
 }
 
 #[tokio::test]

@@ -109,12 +109,12 @@ impl Cell {
         }
     }
 
-    /// As for a command in plan mode that names no file.
-    pub(super) fn read_only(confiner: Confiner, sandbox: Sandbox, rules: Rules, places: Arc<Places>) -> Self {
+    /// As for a command that names no file.
+    pub(super) fn unasked(need: Need, confiner: Confiner, sandbox: Sandbox, rules: Rules, places: Arc<Places>) -> Self {
         Self {
             confiner,
             sandbox,
-            need: Need::Plan,
+            need,
             tool: "read".to_owned(),
             rules,
             places,
