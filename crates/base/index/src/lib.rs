@@ -43,6 +43,8 @@ use crate::{
     watcher::Watcher,
 };
 
+/// Why a file is left out whose name is not UTF-8, or holds a newline.
+pub const ODDLY_NAMED: &str = "oddly named";
 const FILE: &str = "index.sqlite";
 const LOCK_RETRY: Duration = Duration::from_millis(5);
 const KEPT_UNCHANGED: Duration = Duration::from_secs(30 * 24 * 60 * 60);

@@ -8,7 +8,7 @@ use rusqlite::Connection;
 use rustc_hash::FxHashSet;
 
 use crate::{
-    Control, Error, Progress, Result, fingerprint,
+    Control, Error, ODDLY_NAMED, Progress, Result, fingerprint,
     scan::{MISNAMED, Mark, UNSETTLED},
     source::{self, Parsed},
     store::{self, Known},
@@ -74,7 +74,7 @@ impl Job {
     }
 
     fn read(&self, root: &OpenFolder) -> Reading {
-        let text = if self.mark == MISNAMED { Err("oddly named") } else { source::read(root, &self.path) };
+        let text = if self.mark == MISNAMED { Err(ODDLY_NAMED) } else { source::read(root, &self.path) };
         let hash = text.as_deref().map_or_else(fingerprint, source::hash);
         match text {
             _ if self.earlier.as_ref().is_some_and(|earlier| earlier.hash == hash) => Reading::Same,

@@ -118,7 +118,7 @@ pub trait Hooks: Send + Sync {
         None
     }
 
-    /// Asked as a server starts, and before each call while one runs free. The first answer wins.
+    /// Asked as it starts, and before each call while a server runs free. The first answer wins.
     async fn custody(&self, _ward: Ward, _host: &HostRef) -> Option<Custody> {
         None
     }

@@ -1,6 +1,6 @@
 //! What the model is told about a changed file.
 
-use hilt_ext::{HostRef, Workspace};
+use hilt_ext::{HostRef, Workspace, protocol::Level};
 use hilt_sys::AbsPath;
 
 use crate::{
@@ -28,6 +28,15 @@ pub(crate) struct Report {
 impl Report {
     pub(crate) fn new(path: AbsPath, text: Text) -> Self {
         Self { path, text, new: Vec::new(), may_be_old: false, left_after_clearing: None, is_pending: false }
+    }
+
+    /// For the user, who would otherwise not know why the model goes back to the file.
+    fn notice(&self, server: &str, workspace: &Workspace) -> Option<String> {
+        let (file, line) = (show(&self.path, workspace), self.new.first()?.position.line + 1);
+        Some(match self.new.len() {
+            1 => format!("{server} finds an error at {file}:{line}."),
+            count => format!("{server} finds {count} errors in {file}, the first at line {line}."),
+        })
     }
 
     fn lines(&self, server: &str, hidden: &Hidden, workspace: &Workspace) -> Vec<String> {
@@ -73,9 +82,16 @@ pub(crate) async fn write(
     let (hidden, server, workspace) = (Hidden::now(host).await, server.to_owned(), host.workspace());
     let write = move || {
         let reports = drafts.into_iter().map(Draft::finish).filter(|it| is_wanted(it) && !hidden.has(&it.path));
-        reports.flat_map(|report| report.lines(&server, &hidden, &workspace)).collect()
+        let (mut notices, mut lines) = (Vec::new(), Vec::new());
+        for report in reports {
+            notices.extend(report.notice(&server, &workspace));
+            lines.extend(report.lines(&server, &hidden, &workspace));
+        }
+        (notices, lines)
     };
-    tokio::task::spawn_blocking(write).await.unwrap_or_default()
+    let (notices, lines) = tokio::task::spawn_blocking(write).await.unwrap_or_default();
+    notices.iter().for_each(|notice| host.notify(Level::Info, notice));
+    lines
 }
 
 /// A real path, relative to the working folder even if that is reached through a link.

@@ -7,7 +7,7 @@ use std::{
 };
 
 use hilt_diff::Comparison;
-use hilt_index::{File, Result, Symbol, SymbolId, decode, is_source, symbols_in};
+use hilt_index::{File, ODDLY_NAMED, Result, Symbol, SymbolId, decode, is_source, symbols_in};
 use hilt_sys::disk::OpenFolder;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -18,8 +18,6 @@ use super::{
 };
 use crate::git::Git;
 
-/// The index has such a file under a name with escapes, which no revision has. That does not make it new.
-const ODDLY_NAMED: &str = "oddly named";
 const MODULE_LINES: u32 = 200;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -67,6 +65,7 @@ impl Inquiry<'_> {
             });
             Ok(())
         })?;
+        // The index has an oddly named file under a name with escapes, which no revision has. That does not make it new.
         files.retain(|_, file| file.left_out.as_deref() != Some(ODDLY_NAMED));
         for file in files.values().filter(|file| !self.is_in_other_repository(&file.path)) {
             changes.extend(self.all_of(file, Change::Added)?);

@@ -13,6 +13,7 @@ async fn only_new_errors_are_reported_however_the_server_gives_them() {
         let mut harness = session(toy(habits)).file("a.toy", "one\nBADold\nthree\n").start().await;
         let told = edit(&mut harness, "a.toy", "one", "MEH\nmoved\n  BADnew").await;
         assert_eq!(told, "toy finds new errors in a.toy:\n  3:3 BADnew is wrong", "{habits}");
+        assert_eq!(harness.notices(), ["toy finds an error at a.toy:3."], "{habits}");
         assert_eq!(edit(&mut harness, "a.toy", "BADold", "still BADold").await, "", "{habits}");
         let told = edit(&mut harness, "a.toy", "BADnew", "fine").await;
         assert_eq!(told, "toy no longer reports some earlier errors in a.toy; 1 left.", "{habits}");

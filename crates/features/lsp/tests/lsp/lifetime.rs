@@ -6,7 +6,7 @@ use hilt_ext::protocol::{Answer, ItemBody, PromptBody, method::doctor::Health};
 use hilt_testkit::{Harness, say};
 use serde_json::json;
 
-use crate::{ask, is_running, log, sent, session, toy, untrusted, write, write_step};
+use crate::{ask, is_running, log, sent, session, toy, untrusted, warnings, write, write_step};
 
 const FIRST_ERROR: &str = "toy finds new errors in a.toy:\n  1:1 BAD is wrong";
 
@@ -62,7 +62,7 @@ async fn a_crash_is_explained_once_and_the_server_comes_back_after_a_second() {
     assert!(before_crash.elapsed() >= Duration::from_secs(1));
     assert_eq!(sent(&harness, "start").len(), 2);
     let why = "It ended with exit code 1. It said: \"panicked at the word\"";
-    assert_eq!(harness.notices(), [format!("hilt goes on without the language server toy. {why}")]);
+    assert_eq!(warnings(&harness), [format!("hilt goes on without the language server toy. {why}")]);
 }
 
 #[tokio::test]

@@ -75,3 +75,8 @@ fn is_running(start: &Value) -> bool {
         std::process::Command::new("ps").args(["-o", "stat=", "-p", &start["pid"].to_string()]).output().unwrap();
     state.status.success() && !state.stdout.trim_ascii().starts_with(b"Z")
 }
+
+/// The notices, but for those of errors in the code.
+fn warnings(harness: &Harness) -> Vec<String> {
+    harness.notices().into_iter().filter(|notice| !notice.starts_with("toy finds")).collect()
+}

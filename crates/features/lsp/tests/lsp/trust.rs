@@ -4,7 +4,7 @@ use hilt_ext::protocol::{Answer, PromptBody, method::trust::ChangeTrust};
 use hilt_testkit::{Builder, Harness};
 use serde_json::json;
 
-use crate::{toy, untrusted, write};
+use crate::{toy, untrusted, warnings, write};
 
 fn settings(says: &str) -> String {
     let mut server = toy("");
@@ -27,7 +27,7 @@ async fn changed_project(builder: Builder) -> Harness {
 async fn an_unattended_run_names_a_changed_entry_and_skips_it_until_it_is_accepted() {
     let mut harness = changed_project(untrusted(json!({}))).await;
     assert_eq!(write(&mut harness, "a.toy", "BAD").await + &write(&mut harness, "b.toy", "BAD").await, "");
-    let [notice] = &harness.notices()[..] else { panic!("{:?}", harness.notices()) };
+    let [notice] = &warnings(&harness)[..] else { panic!("{:?}", harness.notices()) };
     assert!(notice.contains(": lsp.toy in .hilt/config.json. Run `hilt trust`"), "{notice}");
 
     let (other, _) = harness.client.open(harness.open.clone()).await.unwrap();
