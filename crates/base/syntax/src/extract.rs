@@ -30,7 +30,7 @@ const MAX_DEPTH: u32 = 64;
 impl Source<'_> {
     /// Whatever can be made out, also of broken code.
     pub fn facts(&self) -> Facts {
-        let text = disguises::plain(self.language, self.text);
+        let text = disguises::without_macros(self.language, self.text);
         self.with_text(&text)
             .extract(Quotes::Kept)
             .unwrap_or_else(|| Facts { is_unparsed: self.language.is_mapped(), ..Facts::empty() })
@@ -42,7 +42,7 @@ impl Source<'_> {
 
     fn extract(&self, quotes: Quotes) -> Option<Facts> {
         let query = self.language.query()?;
-        let tree = Tree::new(&self.parse()?, self.text, query);
+        let tree = Tree::new(&self.parse_leniently()?, self.text, query);
         let roles = Roles::new(query, &tree);
         if let Some(text) = (quotes == Quotes::Kept).then(|| disguises::unquoted(&tree, &roles)).flatten() {
             return self.with_text(&text).extract(Quotes::Removed);

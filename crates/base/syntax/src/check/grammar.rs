@@ -5,7 +5,7 @@ use std::{iter, ops::Range};
 
 use tree_sitter::Node;
 
-use super::{Fault, brackets::Brackets, c, respell::respell, ruby};
+use super::{Fault, brackets::Brackets, c, ruby};
 use crate::Source;
 
 pub(super) const MAX_FAULTS: usize = 3;
@@ -30,12 +30,7 @@ pub(super) struct Error {
 impl Reading {
     pub(super) fn of(source: &Source<'_>) -> Option<Self> {
         let (language, text) = (source.language, source.text);
-        let mut tree = source.parse()?;
-        if tree.root_node().has_error()
-            && let Some(text) = &respell(language.name, text)
-        {
-            tree = Source { language, text, parts: source.parts.clone() }.parse()?;
-        }
+        let tree = source.parse_leniently()?;
         let root = tree.root_node();
         let is_cause =
             |node: &Node<'_>| node.is_error() || (node.has_error() && !children(*node).any(|it| it.has_error()));

@@ -2,17 +2,31 @@
 
 use std::ops::Range;
 
+use tree_sitter::Tree;
+
 use super::{indentation, lines_with_offsets};
+use crate::Source;
 
 struct Draft<'a> {
     text: &'a str,
     bytes: Vec<u8>,
 }
 
+impl Source<'_> {
+    /// Tries the other spelling if the text as it stands has errors.
+    pub(crate) fn parse_leniently(&self) -> Option<Tree> {
+        let tree = self.parse()?;
+        match tree.root_node().has_error().then(|| respell(self.language.name, self.text)).flatten() {
+            Some(text) => Source { language: self.language, text: &text, parts: self.parts.clone() }.parse(),
+            None => Some(tree),
+        }
+    }
+}
+
 /// `None` if the text has nothing of the kind.
-pub(super) fn respell(language: &str, text: &str) -> Option<String> {
+fn respell(language: &str, text: &str) -> Option<String> {
     let rules: &[fn(&mut Draft<'_>)] = match language {
-        "kotlin" => &[kotlin, constructors],
+        "kotlin" => &[kotlin, constructors, one_line_classes],
         "rust" => &[rust],
         "tsx" => &[typescript],
         "typescript" => &[typescript, overloads],
@@ -41,6 +55,19 @@ fn constructors(draft: &mut Draft<'_>) {
             class = Some(start);
         } else if !line.trim_start().starts_with('@') {
             class = None;
+        }
+    }
+}
+
+/// The grammar wants a semicolon after the last member.
+fn one_line_classes(draft: &mut Draft<'_>) {
+    for (start, line) in lines_with_offsets(draft.text) {
+        let Some(open) = line.trim_end().strip_suffix(" }").filter(|open| !open.ends_with(['{', ';'])) else {
+            continue;
+        };
+        let mut head = open.split_once('{').into_iter().flat_map(|(head, _)| head.split_whitespace());
+        if head.any(|word| matches!(word, "class" | "object" | "interface")) {
+            draft.bytes[start + open.len()] = b';';
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Code that a grammar reads as a string, as bare tokens or not at all. A few other bytes bring it out, and move nothing.
+//! Code that a grammar reads as a string or as bare tokens. Spaces in place of a few bytes bring it out, and move nothing.
 
 use std::{borrow::Cow, ops::Range};
 
@@ -37,36 +37,10 @@ const EXPRESSION_MACROS: &[&str] = &[
     "vec",
 ];
 
-pub(super) fn plain<'a>(language: &Language, text: &'a str) -> Cow<'a, str> {
-    match language.name {
-        "rust" => without_macros(text),
-        "kotlin" => with_members_ended(text),
-        _ => Cow::Borrowed(text),
-    }
-}
-
-/// The grammar cannot read a class on one line unless a semicolon ends its last member.
-fn with_members_ended(text: &str) -> Cow<'_, str> {
-    let is_class = |line: &str| {
-        line.split('{')
-            .next()
-            .is_some_and(|head| head.split_whitespace().any(|word| matches!(word, "class" | "object" | "interface")))
-    };
-    let ended = |line: &str| match line
-        .trim_end()
-        .strip_suffix(" }")
-        .filter(|open| is_class(open) && open.contains('{') && !open.ends_with(['{', ';']))
-    {
-        Some(open) => format!("{open};{}", &line[open.len() + 1..]),
-        None => line.to_owned(),
-    };
-    Cow::Owned(text.split_inclusive('\n').map(ended).collect())
-}
-
 /// `assert!(a)` becomes `(a)`, and `vec![a]` an array.
-fn without_macros(text: &str) -> Cow<'_, str> {
+pub(super) fn without_macros<'a>(language: &Language, text: &'a str) -> Cow<'a, str> {
     let mut plain = Cow::Borrowed(text);
-    for at in memchr::memchr_iter(b'!', text.as_bytes()) {
+    for at in memchr::memchr_iter(b'!', text.as_bytes()).filter(|_| language.name == "rust") {
         let start = text[..at].trim_end_matches(|one: char| one.is_ascii_alphanumeric() || one == '_').len();
         let name = text[start..at].trim_start_matches("debug_").trim_start_matches("prop_");
         let is_known = EXPRESSION_MACROS.contains(&name);

@@ -47,6 +47,7 @@ const VALID: &[(&str, &str)] = &[
     ("a.js", "// @flow\nfunction f(a: ?number): %checks { return !!a; }\n"),
     ("a.ts", "export type * from 'a';\ninterface B<in out T> {\n  (a: T): import('c').D<T>[]\n  <U>(a: U): T\n}\n"),
     ("a.rs", "fn f<T>(a: A) where (): B<T> {\n    let A {\n        #[cfg(b)]\n        b,\n    } = a;\n}\n"),
+    ("a.kt", "class Cat { fun speak() {} }\nobject A { val x = 1 }\n"),
     ("a.kt", "class A\n@Inject\nconstructor(val b: B) {\n    val dynamic = 1\n}\n"),
     ("a.sh", "#!/bin/zsh\nfor a (b c) { print $a }\n"),
     ("a.sh", "a=(done # it's\n)\n[[ $a =~ ^(b|c)$ ]] && echo $((1 << 2)) ${#a} $(case é in b) c;; esac)\nf() { :; }\n"),
